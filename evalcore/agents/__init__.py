@@ -1,0 +1,1 @@
+"""The agents that a case can be replayed through."""

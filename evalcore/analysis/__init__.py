@@ -1,0 +1,1 @@
+"""Pure functions on replies, ratings and questions. No I/O."""

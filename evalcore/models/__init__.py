@@ -1,0 +1,1 @@
+"""The data that travels between layers, checked once at the edge."""

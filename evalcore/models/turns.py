@@ -1,0 +1,71 @@
+"""One turn of a conversation: what the agent is asked, and what it answers."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, ConfigDict, Field
+from pydantic.alias_generators import to_camel
+
+from evalcore.models.base import Model
+
+
+class Message(Model):
+    role: Literal["user", "assistant"]
+    content: str
+
+
+class Document(Model):
+    """A document that the agent retrieved."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    id: str | None = None
+    title: str | None = None
+    score: float | None = Field(default=None, allow_inf_nan=False)
+
+    @property
+    def name(self) -> str:
+        return self.title or self.id or "(untitled)"
+
+
+class Wire(Model):
+    """Spelled in camelCase over HTTP; either spelling is read."""
+
+    model_config = ConfigDict(
+        alias_generator=to_camel, validate_by_name=True, validate_by_alias=True, coerce_numbers_to_str=True
+    )
+
+
+class AgentRequest(Wire):
+    org_id: str | None = None
+    conversation_id: str
+    person_id: str | None = None
+    person_name: str | None = None
+    department: str | None = None
+    inbound_text: str
+    override_history: list[Message] = Field(default_factory=list)
+    dry_run: bool = True
+
+
+def _whole(value: Any) -> Any:
+    # JavaScript timers give fractions of a millisecond.
+    return round(value) if isinstance(value, float) and abs(value) < 2**31 else value
+
+
+Amount = Annotated[int, BeforeValidator(_whole), Field(ge=0, lt=2**31)]
+
+
+class LogParams(Model):
+    """What the agent says about its own work. Unknown is None, never 0."""
+
+    total_tokens: Amount | None = None
+    latency_ms: Amount | None = None
+    intent: str | None = None
+    model: str | None = None
+    system_prompt: str | None = None
+    retrieved: list[Document] | None = None
+
+
+class AgentReply(Wire):
+    reply: str = Field(strict=True)
+    log_params: LogParams = Field(default_factory=LogParams)
+    call_log_id: str | None = None

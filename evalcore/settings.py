@@ -1,0 +1,117 @@
+"""Settings, from the environment or `.streamlit/secrets.toml`, for pages and commands alike."""
+
+import tomllib
+from pathlib import Path
+from typing import Any, Literal, Self
+from zoneinfo import ZoneInfo
+
+import platformdirs
+import tzlocal
+from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
+from pydantic_settings import BaseSettings, InitSettingsSource, PydanticBaseSettingsSource, SettingsConfigDict
+
+from evalcore.errors import InputError
+
+_WHERE = "in the environment or in .streamlit/secrets.toml"
+
+
+def _variable(field: str) -> str:
+    return field.upper() if field.startswith(("supabase_", "openai_")) else f"EVALCORE_{field.upper()}"
+
+
+def _secrets() -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for folder in (Path.home(), Path.cwd()):
+        path = folder / ".streamlit" / "secrets.toml"
+        if path.is_file():
+            try:
+                values |= tomllib.loads(path.read_text(encoding="utf-8-sig"))
+            except (OSError, ValueError) as error:
+                raise InputError(
+                    f"{path} cannot be read: {error}.", 'Save it as UTF-8, one NAME = "value" a line.'
+                ) from None
+    return values
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        frozen=True,
+        alias_generator=_variable,
+        case_sensitive=True,
+        extra="ignore",
+        coerce_numbers_to_str=True,
+        str_strip_whitespace=True,
+        hide_input_in_errors=True,
+    )
+
+    supabase_url: str | None = None
+    supabase_key: SecretStr | None = None
+    database_url: SecretStr | None = None
+    org_id: str | None = None
+    timezone: ZoneInfo = Field(default_factory=tzlocal.get_localzone)
+    home: Path = Field(default_factory=lambda: platformdirs.user_data_path("evalcore", appauthor=False))
+    history_limit: int = Field(default=15, ge=0, le=1000)
+
+    agent: str | None = Field(default=None, repr=False)
+    agent_token: SecretStr | None = None
+    agent_has_no_side_effects: bool = False
+    documents: Path | None = None
+
+    model: str | None = None
+    embedding_model: str | None = None
+    openai_api_key: SecretStr | None = None
+    openai_base_url: str | None = Field(default=None, repr=False)
+
+    sign_in: Literal["oidc", "proxy", "off"] | None = None
+    user_header: str = "X-Forwarded-Email"
+    analysts: str | None = None
+    viewers: str | None = None
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return init_settings, env_settings, InitSettingsSource(settings_cls, _secrets())
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _not_empty(cls, value: Any) -> Any:
+        if isinstance(value, str) and not value.strip():
+            raise ValueError("it is empty")
+        return value
+
+    @model_validator(mode="after")
+    def _whole_pair(self) -> Self:
+        if (self.supabase_url is None) != (self.supabase_key is None):
+            given, missing = ("URL", "KEY") if self.supabase_url else ("KEY", "URL")
+            raise InputError(
+                f"SUPABASE_{given} is set but SUPABASE_{missing} is not.", f"Set both {_WHERE}, or neither."
+            )
+        return self
+
+    def as_environment(self) -> dict[str, str]:
+        """These settings as environment variables, for a process that must act alike."""
+        return {
+            _variable(name): value.get_secret_value() if isinstance(value, SecretStr) else str(value)
+            for name, value in self
+            if value is not None and name in self.model_fields_set
+        }
+
+
+def load_settings(**overrides: Any) -> Settings:
+    """Read the settings; a keyword such as `org_id=` goes before the environment and the file."""
+    if unknown := sorted(overrides.keys() - Settings.model_fields.keys()):
+        raise InputError(f"{unknown[0]} is not a setting.", f"Use one of: {', '.join(Settings.model_fields)}.")
+    try:
+        return Settings(**{_variable(name): value for name, value in overrides.items()})
+    except ValidationError as error:
+        first = error.errors()[0]
+        reason = first["msg"].removeprefix("Value error, ")
+        raise InputError(
+            f"The setting {first['loc'][0]} is not usable: {reason}.", f"Correct or remove it {_WHERE}."
+        ) from None

@@ -1,0 +1,1 @@
+"""The SQL, its two transports and the local server."""
