@@ -1,0 +1,18 @@
+"""The marks that an export adds to text for a spreadsheet's sake, and that an import takes off."""
+
+import re
+
+# Apostrophes count too, so that text which already looks guarded survives the way back.
+_FORMULA = re.compile(r"'*(?:[\t\r]|\s*[-=+@＝＋－＠])")
+
+CUT_MARK = " […cut by evalcore to fit an Excel cell]"
+
+
+def guard(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet could run as a formula."""
+    return "'" + text if _FORMULA.match(text) else text
+
+
+def unguard(text: str) -> str:
+    """Undo `guard`. Other apostrophes, as in the Dutch 's ochtends, stay."""
+    return text[1:] if text[:1] == "'" and _FORMULA.match(text) else text
