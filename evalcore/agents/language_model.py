@@ -1,0 +1,183 @@
+"""Completions and embeddings from any OpenAI-compatible service. No other module touches `openai`."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from pydantic import Field, FiniteFloat
+
+from evalcore.agents.secrecy import excerpt
+from evalcore.errors import ModelError
+from evalcore.models.base import Model, storable
+from evalcore.models.turns import Amount, Message
+from evalcore.settings import Settings
+
+if TYPE_CHECKING:
+    from openai import AsyncOpenAI
+
+# A token is at least one byte, so these keep within the API's limits in tokens without a tokenizer.
+MAX_TEXT_BYTES = 8_000
+MAX_BATCH_BYTES = 300_000
+MAX_BATCH_TEXTS = 2_048
+
+_CHECK_SERVICE = "Check OPENAI_BASE_URL and that the service is running, then try again."
+_CHECK_KEY = "Check OPENAI_API_KEY, and that it may use this model."
+_CHECK_MODEL = "Check the model's name and OPENAI_BASE_URL."
+_TRY_AGAIN = "Try again, or choose another model."
+_REMEDIES = {
+    400: _CHECK_MODEL,
+    401: _CHECK_KEY,
+    403: _CHECK_KEY,
+    404: _CHECK_MODEL,
+    429: "Wait a moment, or check the account's quota.",
+}
+_UNFINISHED = {
+    "length": "was cut off at its length limit",
+    "content_filter": "was stopped by a content filter",
+}
+
+
+class Completion(Model):
+    text: str
+    tokens: int | None
+    model: str
+
+
+# The SDK does not validate what a service answers, so the parts that are used are checked here.
+class _Said(Model):
+    content: str | None = None
+    refusal: str | None = None
+
+
+class _Choice(Model):
+    message: _Said
+    finish_reason: str | None = None
+
+
+class _Usage(Model):
+    total_tokens: Amount | None = None
+
+
+class _Chat(Model):
+    choices: list[_Choice] = Field(min_length=1)
+    usage: _Usage | None = None
+    model: str | None = None
+
+
+class _Embedding(Model):
+    index: int
+    embedding: list[FiniteFloat] = Field(min_length=1)
+
+
+class _Embeddings(Model):
+    data: list[_Embedding]
+
+
+class LanguageModel:
+    """Used inside one event loop. Every failure is a `ModelError`; `timeout` holds for each attempt."""
+
+    def __init__(self, settings: Settings, timeout: float = 60, retries: int = 2) -> None:
+        self._settings = settings
+        self._timeout = timeout
+        self._retries = retries
+        self._client: AsyncOpenAI | None = None
+
+    async def complete(self, system: str, messages: Sequence[Message]) -> Completion:
+        model = _chosen(self._settings.model, "EVALCORE_MODEL")
+        turns: list[Any] = [{"role": "system", "content": storable(system)}]
+        turns += [{"role": message.role, "content": storable(message.content)} for message in messages]
+        with self._explained():
+            completions = self._connect().chat.completions.with_raw_response
+            response = await completions.create(model=model, messages=turns, store=False)
+            chat = _Chat.model_validate_json(response.content)
+        said, ending = chat.choices[0].message, chat.choices[0].finish_reason
+        if said.refusal:
+            raise ModelError(f"The model refused: “{excerpt(said.refusal, self._settings)}”.", _TRY_AGAIN)
+        if ending in _UNFINISHED:
+            raise ModelError(f"The model's answer {_UNFINISHED[ending]}.", _TRY_AGAIN)
+        if not (text := (said.content or "").strip()):
+            raise ModelError("The model answered with no text.", _TRY_AGAIN)
+        tokens = chat.usage.total_tokens if chat.usage else None
+        return Completion(text=text, tokens=tokens or None, model=chat.model or model)
+
+    async def embed(self, texts: Sequence[str]) -> list[list[float]]:
+        """One vector a text, in order. Only the first 8,000 bytes of a text count."""
+        model = _chosen(self._settings.embedding_model, "EVALCORE_EMBEDDING_MODEL")
+        vectors: list[list[float]] = []
+        for batch in _batches(texts):
+            with self._explained():
+                embeddings = self._connect().embeddings.with_raw_response
+                response = await embeddings.create(model=model, input=batch, encoding_format="float")
+                items = sorted(_Embeddings.model_validate_json(response.content).data, key=lambda e: e.index)
+            if [item.index for item in items] != list(range(len(batch))):
+                raise ModelError("The embedding model did not give one vector for each text.", _CHECK_MODEL)
+            vectors += [item.embedding for item in items]
+        if len({len(vector) for vector in vectors}) > 1:
+            raise ModelError("The embedding model gave vectors of different lengths.", _CHECK_MODEL)
+        return vectors
+
+    async def close(self) -> None:
+        if self._client:
+            await self._client.close()
+            self._client = None
+
+    def _connect(self) -> "AsyncOpenAI":
+        from openai import AsyncOpenAI
+
+        key, url = self._settings.openai_api_key, self._settings.openai_base_url
+        if key is None and url is None:
+            raise ModelError(
+                "A model is set, but no service for it.",
+                "Set OPENAI_API_KEY, or OPENAI_BASE_URL for a local one.",
+            )
+        if self._client is None:
+            # The SDK insists on a key, which a local service ignores.
+            secret = key.get_secret_value().strip() if key else "none"
+            self._client = AsyncOpenAI(
+                api_key=secret, base_url=url, timeout=self._timeout, max_retries=self._retries
+            )
+        return self._client
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        import httpx2
+        import openai
+
+        try:
+            yield
+        except openai.APITimeoutError:
+            raise ModelError(f"The model did not answer within {self._timeout:g} s.", _TRY_AGAIN) from None
+        except openai.APIStatusError as error:
+            status, remedy = error.status_code, _REMEDIES.get(error.status_code, _CHECK_SERVICE)
+            # A refusal of the key quotes a part of it.
+            said = "" if status == 401 else f": “{excerpt(error.response.text, self._settings)}”"
+            raise ModelError(f"The model's service answered HTTP {status}{said}.", remedy) from None
+        except (openai.OpenAIError, httpx2.InvalidURL):
+            raise ModelError("The model's service cannot be reached.", _CHECK_SERVICE) from None
+        except UnicodeEncodeError:
+            raise ModelError("OPENAI_API_KEY holds a character that HTTP cannot carry.", _CHECK_KEY) from None
+        except ValueError:
+            raise ModelError("The model's service did not answer in OpenAI's format.", _CHECK_MODEL) from None
+
+
+def _chosen(model: str | None, variable: str) -> str:
+    if model is None:
+        raise ModelError(
+            f"{variable} is not set, so no text is sent to a model.", "Set it to a model's name."
+        )
+    return model
+
+
+def _batches(texts: Sequence[str]) -> Iterator[list[str]]:
+    batch: list[str] = []
+    size = 0
+    for text in texts:
+        # The API refuses an empty text.
+        cut = storable(text[:MAX_TEXT_BYTES]).encode()[:MAX_TEXT_BYTES].strip() or b"-"
+        if len(batch) == MAX_BATCH_TEXTS or size + len(cut) > MAX_BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+        batch.append(cut.decode(errors="ignore"))
+        size += len(cut)
+    if batch:
+        yield batch
