@@ -1,0 +1,1 @@
+"""The real parts that the tests start, as pytest plugins."""
