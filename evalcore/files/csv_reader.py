@@ -1,0 +1,111 @@
+"""Rows of CSV, TSV and TXT files."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import Any, NamedTuple
+
+from evalcore.errors import InputError
+from evalcore.files.headers import HEAD_ROWS, Vocabulary
+from evalcore.files.source import MAX_CELL, MAX_ROW, Row, Source, open_text, too_long
+from evalcore.models.base import storable
+
+_SEPARATORS = "\t;,|"
+# No line holds a NUL, so with this separator every row is one cell.
+_ONE_COLUMN = "\0"
+_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[;,\t]*\s*', re.IGNORECASE)
+
+
+class _Dialect(NamedTuple):
+    separator: str
+    spaced: bool = False
+
+
+class CsvFile:
+    def __init__(self, source: Source, vocabulary: Vocabulary) -> None:
+        self._source = source
+        with open_text(source) as text:
+            first = text.readline(200)
+        if "\0" in first or first.startswith(("PK\x03\x04", "%PDF", "```")):
+            raise InputError(
+                f"{source.name} does not start as a plain table of text.", "Save it as CSV UTF-8 or as .xlsx."
+            )
+        self._declared = _SEPARATOR_LINE.fullmatch(first)
+        heads = {mark: self._head(mark) for mark in (self._declared[1] if self._declared else _SEPARATORS)}
+        self._dialect = _dialect(heads, vocabulary)
+
+    def rows(self) -> Iterator[Row]:
+        return self._read(self._dialect, strict=True)
+
+    def _head(self, separator: str) -> list[Row]:
+        head: list[Row] = []
+        # A wrong separator may well trip over a quote; the real reading reports real faults.
+        with suppress(InputError):
+            head.extend(islice(self._read(_Dialect(separator), strict=False), HEAD_ROWS))
+        return head
+
+    def _read(self, dialect: _Dialect, *, strict: bool) -> Iterator[Row]:
+        name, number, length = self._source.name, 0, 0
+        csv.field_size_limit(MAX_CELL)
+        with open_text(self._source) as text:
+
+            def lines() -> Iterator[str]:
+                nonlocal length
+                while line := text.readline(MAX_ROW + 1):
+                    length += len(line)
+                    if length > MAX_ROW:
+                        raise too_long("row", MAX_ROW).at(name, number + 1)
+                    yield storable(line) if "\0" in line else line
+
+            reader: Any = csv.reader(
+                lines(), delimiter=dialect.separator, skipinitialspace=dialect.spaced, strict=strict
+            )
+            if self._declared:
+                next(csv.reader(lines()))
+            lines_read = 0
+            try:
+                for cells in reader:
+                    number, length, lines_read = number + 1, 0, reader.line_num
+                    if any(map(str.strip, cells)):
+                        yield number, cells
+            except csv.Error as error:
+                line = lines_read + 1 + bool(self._declared)
+                cause = (
+                    f"a cell is longer than the limit of {MAX_CELL:,} characters, or a quote is never closed"
+                    if "limit" in str(error)
+                    else "a quote is never closed, or text follows the closing quote"
+                )
+                raise InputError(
+                    f"{name}, row {number + 1} (line {line}): {cause}.",
+                    'Put the whole cell between quotes, and write a quote inside it as "".',
+                ) from error
+
+
+def _dialect(heads: dict[str, list[Row]], vocabulary: Vocabulary) -> _Dialect:
+    """Choose the separator that reveals the most headers, or else the one that makes a regular table."""
+    headers = []
+    for separator, head in heads.items():
+        found = vocabulary.find(head)
+        if found.fields:
+            cells = head[found.position][1]
+            headers.append((found.core, found.fields, len(cells), separator, cells))
+    if headers:
+        *_, separator, cells = max(headers)
+        if len(cells) == 1:
+            return _Dialect(_ONE_COLUMN)
+        return _Dialect(separator, spaced=all(not cell or cell[0] == " " for cell in cells[1:]))
+    tables = [separator for separator, head in heads.items() if _is_table(separator, head)]
+    return _Dialect(tables[0] if tables else _ONE_COLUMN)
+
+
+def _is_table(separator: str, head: list[Row]) -> bool:
+    widths = Counter(len(cells) for _, cells in head)
+    if not head or widths[1] * 2 >= len(head):
+        return False
+    # A Dutch Excel leaves the commas in a single column of sentences unquoted.
+    spaced = all(cell and cell[0] == " " for _, cells in head for cell in cells[1:])
+    sentences = len(widths) > 1 or str(head[0][1][-1]).rstrip().endswith(("?", ".", "!"))
+    return separator == "\t" or not (spaced and sentences)

@@ -1,0 +1,178 @@
+"""Exports of the three log tables, as rows for the local server."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, Literal
+from zoneinfo import ZoneInfo, available_timezones
+
+from evalcore.errors import InputError
+from evalcore.files.escaping import unguard
+from evalcore.files.headers import Vocabulary, plain
+from evalcore.files.json_reader import parse_json
+from evalcore.files.source import MB, CellError, Source, quoted
+from evalcore.files.table import Table, read_table
+from evalcore.files.times import DateOrder, DateOrderNeededError, date_order, moment
+from evalcore.files.values import amount, boolean, identifier, label
+from evalcore.models.base import storable
+
+LogKind = Literal["calls", "messages", "feedback"]
+LogRow = tuple[int, tuple[Any, ...]]
+
+MAX_BYTES = 10_000 * MB
+MAX_ROWS = 20_000_000
+
+
+def _columns(names: str) -> tuple[str, ...]:
+    return tuple(names.split())
+
+
+LOG_COLUMNS: dict[LogKind, tuple[str, ...]] = {
+    "calls": _columns(
+        "id message_id created_at intent org_id conversation_id user_message response_text agent latency_ms "
+        "person_id person_name department model total_tokens system_prompt retrieved"
+    ),
+    "messages": _columns("id conversation_id from_self text created_at org_id"),
+    "feedback": _columns("id message_id rating comment auto_analysis created_at org_id"),
+}
+_CORE: dict[LogKind, tuple[str, ...]] = {
+    "calls": _columns("id created_at user_message response_text"),
+    "messages": _columns("id conversation_id from_self text created_at"),
+    "feedback": _columns("id message_id rating created_at"),
+}
+_SYNONYMS = {
+    "user_message": "question",
+    "response_text": "reply",
+    "latency_ms": "latency",
+    "total_tokens": "tokens",
+    "auto_analysis": "diagnosis",
+}
+_VOCABULARIES = {
+    kind: Vocabulary({column: _SYNONYMS.get(column, "") for column in columns}, _CORE[kind])
+    for kind, columns in LOG_COLUMNS.items()
+}
+_NEVER_EMPTY: dict[LogKind, tuple[str, ...]] = {
+    "calls": ("id", "created_at"),
+    "messages": ("id", "conversation_id", "from_self", "created_at"),
+    "feedback": ("id", "rating", "created_at"),
+}
+_PROSE = _columns("user_message response_text system_prompt text comment auto_analysis")
+_RATINGS = {
+    spelling: rating
+    for rating, spellings in {
+        "negative": "negative negatief thumbsdown down dislike bad false f onwaar no nee -1 0 👎",
+        "positive": "positive positief thumbsup up like good true t waar yes ja +1 1 👍",
+    }.items()
+    for spelling in spellings.split()
+}
+_ESCAPED_NUL = re.compile(r"(\\\\)|\\u0000")
+
+
+def read_logs(
+    kind: LogKind, source: Source, *, zone: ZoneInfo, dates: DateOrder | None = None
+) -> Iterator[LogRow]:
+    """Stream each row's number and its values in the order of `LOG_COLUMNS[kind]`.
+
+    A fault is raised when its row is reached, so load the rows in one transaction.
+    """
+    table = read_table(source, _VOCABULARIES[kind], max_bytes=MAX_BYTES, max_rows=MAX_ROWS)
+    positions = _positions(kind, table)
+    time_column = positions["created_at"]
+    zone = _stated_zone(table.headers[time_column]) or zone
+    done = 0
+    try:
+        for done, values in _convert(kind, table, positions, zone, dates, after=0):
+            yield done, values
+    except InputError as error:
+        if not isinstance(error.__cause__, DateOrderNeededError):
+            raise
+        order = date_order(cells[time_column] or "" for _, cells in table.rows())
+        if order is None:
+            raise
+        yield from _convert(kind, table, positions, zone, order, after=done)
+
+
+def _positions(kind: LogKind, table: Table) -> dict[str, int]:
+    found = {other: vocabulary.match(table.headers) for other, vocabulary in _VOCABULARIES.items()}
+    fitting = [other for other in found if set(_CORE[other]) <= set(found[other])]
+    best = max(fitting, key=lambda other: len(found[other]) / len(LOG_COLUMNS[other]), default=kind)
+    if best != kind and (kind not in fitting or len(found[best]) >= len(found[kind])):
+        raise InputError(f"{table.name} holds {best}, not {kind}.", f"Import it as {best}.")
+    if missing := [column for column in _CORE[kind] if column not in found[kind]]:
+        raise InputError(
+            f"{table.name} has no column {', '.join(missing)}.",
+            f"A file of {kind} needs a header row with at least {', '.join(_CORE[kind])}.",
+        )
+    return table.match(_VOCABULARIES[kind])
+
+
+def _stated_zone(header: str) -> ZoneInfo | None:
+    """The zone in a header such as `created_at (Europe/Amsterdam)`, which an exported workbook has."""
+    note = header.partition("(")[2].rstrip(")").lower()
+    return (
+        next((ZoneInfo(key) for key in available_timezones() if key.lower() == note), None) if note else None
+    )
+
+
+def _convert(
+    kind: LogKind,
+    table: Table,
+    positions: dict[str, int],
+    zone: ZoneInfo,
+    dates: DateOrder | None,
+    after: int,
+) -> Iterator[LogRow]:
+    readers: dict[str, Callable[[str], Any]] = {
+        **{column: identifier for column in positions if column.endswith("id")},
+        **dict.fromkeys(_PROSE, str),
+        "created_at": partial(moment, zone=zone, order=dates),
+        "latency_ms": amount,
+        "total_tokens": amount,
+        "from_self": boolean,
+        "rating": partial(_rating, seen=set()),
+        "retrieved": _json_text,
+    }
+    plan = [
+        (slot, positions[column], readers.get(column, label), column in _NEVER_EMPTY[kind])
+        for slot, column in enumerate(LOG_COLUMNS[kind])
+        if column in positions
+    ]
+    # Only evalcore's own exports are guarded; in Supabase's an apostrophe is the user's.
+    guarded = table.spreadsheet and "question" in map(plain, table.headers)
+    for number, cells in table.rows():
+        if number <= after:
+            continue
+        values: list[Any] = [None] * len(LOG_COLUMNS[kind])
+        try:
+            for slot, position, read, needed in plan:
+                if cell := cells[position]:
+                    values[slot] = read(unguard(cell) if guarded and cell[0] == "'" else cell)
+                if needed and values[slot] is None:
+                    raise CellError("the cell is empty.", "Fill it in or remove the row.")
+        except CellError as error:
+            raise error.at(table.name, number, table.headers[position]) from error
+        yield number, tuple(values)
+
+
+def _rating(text: str, seen: set[str]) -> str:
+    spelling = re.sub(r"[\s_]|(?<=\w)-|\.0$", "", text.lower())
+    if spelling not in _RATINGS:
+        raise CellError(f"{quoted(text)} is not a rating that evalcore knows.", "Write negative or positive.")
+    seen.add(spelling)
+    if {"0", "-1"} <= seen:
+        raise CellError(
+            "the file has both 0 and -1, so 0 may not mean negative.", "Write negative or positive."
+        )
+    return _RATINGS[spelling]
+
+
+def _json_text(text: str) -> str | None:
+    if label(text) is None:
+        return None
+    value = parse_json(text)
+    if "\\u" not in text:
+        return text
+    # An escape can hide a character that jsonb refuses.
+    spelled = json.dumps(value, ensure_ascii=False)
+    return storable(_ESCAPED_NUL.sub(lambda found: found[1] or "\0", spelled))

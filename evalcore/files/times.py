@@ -1,0 +1,113 @@
+"""Moments, as PostgreSQL and an English or Dutch Excel spell them."""
+
+import re
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta, tzinfo
+from typing import Literal
+
+from evalcore.files.source import CellError, quoted
+from evalcore.files.values import label
+
+DateOrder = Literal["day-first", "month-first"]
+
+_MONTHS = {
+    name: number
+    for number, names in enumerate(
+        [
+            "jan january januari",
+            "feb february februari",
+            "mar march mrt maart",
+            "apr april",
+            "may mei",
+            "jun june juni",
+            "jul july juli",
+            "aug august augustus",
+            "sep sept september",
+            "oct october okt oktober",
+            "nov november",
+            "dec december",
+        ],
+        1,
+    )
+    for name in names.split()
+}
+_MOMENT = re.compile(
+    r"""(?:[a-z]+,?\s+(?=\S+\s+\S+\s+\d{4}\b))??              # a weekday
+    (?P<a>\d{1,4}|[a-z]{3,9})[-/.\s]+(?P<b>\d{1,2}|[a-z]{3,9})[-/.,\s]+(?P<c>\d{4}|\d{1,2})
+    (?:(?:t|,?\s+)(?P<hour>\d{1,2}):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d+))?)?
+    \s*(?P<half>[ap]m)?\s*(?P<utc>z|utc|gmt)?(?P<offset>[-+]\d\d(?::?\d\d)?)?)?""",
+    re.VERBOSE,
+)
+_EXCEL_DAYS = re.compile(r"[3-6]\d{4}(?:[.,]\d+)?")
+_UNIX = re.compile(r"(1\d{9})(?:\.?(\d{3}))?")
+
+
+class DateOrderNeededError(CellError):
+    """A date starts with its day or its month, and nothing has said which."""
+
+
+def date_order(texts: Iterable[str]) -> DateOrder | None:
+    """The order that the first telling date shows, such as 25/03/2026."""
+    for text in texts:
+        found = _MOMENT.fullmatch(text.strip().lower())
+        if found and len(found["a"]) <= 2 and (found["a"] + found["b"]).isdecimal():
+            if int(found["a"]) > 12:
+                return "day-first"
+            if int(found["b"]) > 12:
+                return "month-first"
+    return None
+
+
+def moment(text: str, zone: tzinfo, order: DateOrder | None) -> datetime | None:
+    """Read a time; one that states no zone is in `zone`."""
+    spelling = label(text)
+    if spelling is None:
+        return None
+    try:
+        value = _parse(spelling, order)
+    except ValueError as error:
+        raise CellError(
+            f"{quoted(text)} is not a date and time" + (f" when read {order}." if order else "."),
+            "Write it as 2026-03-25 14:30:00, or use the file as it was exported.",
+        ) from error
+    return value if value.tzinfo else value.replace(tzinfo=zone)
+
+
+def _parse(text: str, order: DateOrder | None) -> datetime:
+    if text[4:5] == text[7:8] == "-" and text[:4].isdecimal():
+        try:
+            return datetime.fromisoformat(text)
+        except ValueError:
+            pass  # An hour of one digit, for instance.
+    if _EXCEL_DAYS.fullmatch(text):
+        seconds = round(float(text.replace(",", ".")) * 86_400, 3)
+        return datetime.fromisoformat("1899-12-30") + timedelta(seconds=seconds)
+    if unix := _UNIX.fullmatch(text):
+        return datetime.fromtimestamp(int(unix[1]), UTC) + timedelta(milliseconds=int(unix[2] or 0))
+    found = _MOMENT.fullmatch(text.lower())
+    if not found:
+        raise ValueError(text)
+    hour = int(found["hour"] or 0)
+    if found["half"]:
+        hour = hour % 12 + 12 * (found["half"] == "pm")
+    clock = f"{hour:02}:{found['minute'] or '00'}:{found['second'] or '00'}.{found['fraction'] or 0}"
+    offset = found["offset"] or ("Z" if found["utc"] else "")
+    return datetime.fromisoformat(f"{_date(text, *found.group('a', 'b', 'c'), order=order)}T{clock}{offset}")
+
+
+def _date(text: str, *parts: str, order: DateOrder | None) -> str:
+    first, second, year = parts
+    if first.isdecimal() and len(first) == 4:
+        year, month, day = parts
+    elif first in _MONTHS:
+        month, day = first, second
+    elif second in _MONTHS or order == "day-first" or int(first) == int(second):
+        day, month = first, second
+    elif order == "month-first":
+        month, day = first, second
+    else:
+        raise DateOrderNeededError(
+            f"{quoted(text)} could be read two ways, and no other date in the file settles it.",
+            "Choose with --dates day-first or --dates month-first.",
+        )
+    return f"{'20' if len(year) == 2 else ''}{year}-{int(_MONTHS.get(month, month)):02}-{int(day):02}"

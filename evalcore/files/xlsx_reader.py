@@ -1,0 +1,125 @@
+"""Rows of an Excel workbook, as the text that its cells show."""
+
+import re
+import warnings
+import zlib
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import datetime, time
+from itertools import islice
+from typing import Any
+from zipfile import BadZipFile, ZipFile
+
+from openpyxl import load_workbook
+from openpyxl.utils.escape import unescape
+
+from evalcore.errors import InputError
+from evalcore.files.headers import HEAD_ROWS, Vocabulary
+from evalcore.files.source import (
+    MAX_CELL,
+    MAX_COLUMNS,
+    MB,
+    CellError,
+    ErrorValue,
+    Number,
+    Row,
+    Source,
+    open_bytes,
+    quoted,
+    too_long,
+)
+from evalcore.models.base import storable
+
+MAX_UNPACKED = 200 * MB
+# Real sheets pack about ten to one.
+MAX_PACKING = 300
+
+_LAST_ROW = 1_048_576
+_FIXED_DIGITS = re.compile(r"(0+)(?:\.(0+))?")
+# What openpyxl lets through from a file that is not a sound workbook.
+_DAMAGE = (BadZipFile, zlib.error, EOFError, SyntaxError, LookupError, ValueError, TypeError, RuntimeError)
+
+
+class XlsxFile:
+    """The first visible sheet among those with the most recognised headers."""
+
+    def __init__(self, source: Source, vocabulary: Vocabulary) -> None:
+        self._source = source
+        with self._open() as book:
+            heads = {
+                sheet.title: head
+                for sheet in book.worksheets
+                if sheet.sheet_state == "visible" and (head := list(islice(self._read(sheet), HEAD_ROWS)))
+            }
+        self._title = max(heads, key=lambda title: vocabulary.find(heads[title])[:2], default=None)
+        others = ", ".join(quoted(title) for title in heads if title != self._title)
+        self.notices = (
+            [f"Only the sheet {quoted(self._title or '')} is read, not {others}."] if others else []
+        )
+
+    def rows(self) -> Iterator[Row]:
+        if self._title is not None:
+            with self._open() as book:
+                yield from self._read(book[self._title])
+
+    @contextmanager
+    def _open(self) -> Iterator[Any]:
+        name = self._source.name
+        with open_bytes(self._source) as stream:
+            try:
+                parts = ZipFile(stream).infolist()
+                unpacked = sum(part.file_size for part in parts)
+                if unpacked > min(MAX_UNPACKED, max(10 * MB, MAX_PACKING * stream.seek(0, 2))):
+                    raise InputError(
+                        f"{name} unpacks to {unpacked // MB:,} MB; the limit is {MAX_UNPACKED // MB} MB "
+                        f"and {MAX_PACKING} times the size of the file.",
+                        "Save it as CSV UTF-8.",
+                    )
+                with warnings.catch_warnings(action="ignore"):  # They are about styles.
+                    book = load_workbook(stream, read_only=True, data_only=True, keep_links=False)
+                with closing(book):
+                    yield book
+            except (*_DAMAGE, OSError) as error:
+                raise InputError(
+                    f"{name} is not a readable .xlsx workbook: it is damaged, has a password or is "
+                    "another kind of file.",
+                    "Open it in Excel and save it as .xlsx without a password.",
+                ) from error
+
+    def _read(self, sheet: Any) -> Iterator[Row]:
+        # The range that a sheet claims may be far too large, or too small.
+        sheet.reset_dimensions()
+        for number, row in enumerate(sheet.iter_rows(), 1):
+            if number > _LAST_ROW or len(row) > MAX_COLUMNS:
+                raise CellError(
+                    f"the sheet reaches past the limit of {MAX_COLUMNS:,} columns and {_LAST_ROW:,} rows.",
+                    "Copy the table to a new workbook.",
+                ).at(self._source.name, number)
+            if not row:
+                continue
+            cells = [_shown(cell) for cell in row]
+            if max(map(len, cells)) > MAX_CELL:
+                raise too_long("text of a cell", MAX_CELL).at(self._source.name, number)
+            if any(map(str.strip, cells)):
+                yield number, [*cells]
+
+
+def _shown(cell: Any) -> str:
+    value = cell.value
+    if value is None:
+        return ""
+    if isinstance(value, str):
+        return ErrorValue(value) if cell.data_type == "e" else storable(unescape(value))
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, datetime):
+        return str(value.date() if value.time() == time() else value)
+    if not isinstance(value, int | float):
+        return str(value)
+    if abs(value) >= 1e15:  # Excel has dropped digits, and the spelling says so.
+        return Number(f"{value:.14E}")
+    if digits := _FIXED_DIGITS.fullmatch(cell.number_format):
+        decimals = len(digits[2] or "")
+        if round(value, decimals) == value:
+            return Number(f"{value:0{len(digits[0])}.{decimals}f}")
+    return Number(f"{value:.15g}")
