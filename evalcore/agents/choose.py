@@ -9,7 +9,7 @@ from evalcore.settings import Settings
 
 _URL = re.compile("https?://", re.I)
 _FUNCTION = re.compile(r"[^\W\d]\w*(\.\w+)*:[^\W\d]\w*(\.\w+)*")
-_REMEDY = "Set EVALCORE_AGENT to your agent's URL (https://…), to module:function for a Python agent, or to builtin."
+_REMEDY = "Set EVALCORE_AGENT to the agent's URL (https://…), to a Python module:function, or to builtin."
 
 
 def agent_for(settings: Settings) -> Agent:

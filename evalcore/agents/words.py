@@ -9,18 +9,23 @@ Language = Literal["en", "nl"]
 _ENGLISH = frozenset(
     re.findall(
         r"\w+",
-        """a about am an and any anyone are as at be been but by can could did do does for from get good has have
-        hello how i if it its just know many may me morning much must my need no not on or our please question
-        quick should so someone tell thanks thank that the their them then there they this to up us want what
-        when where which who why will with wondering would you your""",
+        """
+        a about am an and any anyone are as at be been but by can come comes could did do does don for from
+        get good has have hello how i if isn it its just know many may me morning much must my need no not
+        often on or our please question quick should so someone tell thank thanks that the their them then
+        there they this to up us want what when where which who why will with won wondering would you your
+        """,
     )
 )
 _DUTCH = frozenset(
     re.findall(
         r"\w+",
-        """aan al als alvast bedankt ben bij dan dank dat de die dit doe een en er even geen goedemorgen graag
-        hallo heb hebben heeft het hoe hoeveel hoi ik je jij jouw kan krijg kun mag maar met mij mijn moet naar
-        niet nog om ook op te tot uit van voor vraagje waar waarom wanneer wat welke wie wil wordt zijn zit""",
+        """
+        aan al als alvast bedankt ben bij dan dank dat de die dit doe een en er even geen goedemorgen graag
+        hallo heb hebben heeft het hoe hoeveel hoi ik je jij jouw kan krijg kun maar mag mee met mij mijn
+        moet naar niet nog om ook op te tot uit van voor vraagje waar waarom wanneer wat welke wie wil wordt
+        zijn zit
+        """,
     )
 )
 _FILLER = _ENGLISH | _DUTCH | {"hey", "hi", "in", "is", "of", "over", "was", "we"}
