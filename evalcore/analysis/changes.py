@@ -1,19 +1,37 @@
-"""Whether two sets of replies differ in what they say, or only in how they say it."""
+"""Whether two sets of replies differ in what they say, or only in how they say it.
 
-import re
+Facts are read by rule, in English and Dutch. A change that touches none of them, such as one name for
+another or "before" for "after", is `wording`: that label never means that a reply is fine.
+"""
+
 from collections.abc import Sequence
+from itertools import product
 from typing import Literal
 
+from evalcore.analysis.facts.statements import Statements
+from evalcore.analysis.facts.values import Values
+from evalcore.analysis.facts.words import read_words
 from evalcore.models.base import Model
+
+# Below this share of the shorter reply's words in common, two replies are about different things.
+_SAME_SUBJECT = 0.2
+_EXCERPT = 120
+
+Kind = Literal["number", "amount", "date", "time", "link", "negation", "intent", "refusal", "subject"]
+_Change = tuple[Kind, str | None, str | None]
 
 
 class Sample(Model):
+    """One of the agent's replies to a case."""
+
     text: str
     intent: str | None = None
 
 
 class FactChange(Model):
-    kind: Literal["number", "amount", "date", "time", "link", "negation", "intent", "refusal", "subject"]
+    """`before` is None for a fact that was added, and `after` for one that was dropped."""
+
+    kind: Kind
     before: str | None
     after: str | None
 
@@ -24,25 +42,107 @@ class FactChange(Model):
 class Difference(Model):
     change: Literal["same", "wording", "content", "unstable"]
     facts: list[FactChange]
+    """What changed between the sides; for `unstable`, what the repeats of a side disagree on."""
     size: float
+    """0 for `same`, up to 0.5 for `wording`, and above that when facts differ."""
     previous_unstable: bool
     current_unstable: bool
 
 
+class _Reading:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        words = read_words(text)
+        shape = "".join([word.code for word in words])
+        self.values = Values(words, shape)
+        self.statements = Statements(text, words, shape)
+
+
 def difference(previous: Sequence[Sample], current: Sequence[Sample]) -> Difference:
-    old, new = ({" ".join(re.findall(r"\d+", s.text)) for s in side} for side in (previous, current))
-    facts = [] if old == new else [FactChange(kind="number", before=min(old), after=min(new))]
-    same = {s.text for s in previous} == {s.text for s in current}
+    """Compare the agent's repeats for one case, one or more a side. Swapping the sides gives the same label."""
+    old_texts, new_texts = (dict.fromkeys(sample.text for sample in side) for side in (previous, current))
+    old_intents, new_intents = (sorted({s.intent for s in side if s.intent}) for side in (previous, current))
+    texts = old_texts | new_texts
+    if len(texts) == 1 and len({*old_intents, *new_intents}) <= 1:
+        return Difference(change="same", facts=[], size=0, previous_unstable=False, current_unstable=False)
+
+    readings = {text: _Reading(text) for text in texts}
+    old, new = [readings[text] for text in old_texts], [readings[text] for text in new_texts]
+    old_split = _intent_change(old_intents) + _disagreement(old)
+    new_split = _intent_change(new_intents) + _disagreement(new)
+    changes = new_split or old_split or _intent_change(old_intents + new_intents) + _changes_between(old, new)
+    same = not changes and old_texts == new_texts
+    reworded = 1 - _likeness(old, new)
+    size = 0.5 + (reworded + 1 - 1 / (1 + len(changes))) / 4 if changes else 0.01 + 0.49 * reworded
     return Difference(
         change="unstable"
-        if len(old) > 1 or len(new) > 1
+        if old_split or new_split
         else "content"
-        if facts
+        if changes
         else "same"
         if same
         else "wording",
-        facts=facts,
-        size=1 if facts else 0,
-        previous_unstable=len(old) > 1,
-        current_unstable=len(new) > 1,
+        facts=[
+            FactChange(kind=kind, before=_cut(before), after=_cut(after)) for kind, before, after in changes
+        ],
+        size=0 if same else size,
+        previous_unstable=bool(old_split),
+        current_unstable=bool(new_split),
     )
+
+
+def _intent_change(intents: list[str]) -> list[_Change]:
+    return [("intent", intents[0], intents[-1])] if len(set(intents)) > 1 else []
+
+
+def _disagreement(repeats: list[_Reading]) -> list[_Change]:
+    """How the repeats fall into camps. Two far-apart wordings are one camp if a third agrees with both."""
+    camp, rest = repeats[:1], repeats[1:]
+    for member in camp:
+        agreeing = [reading for reading in rest if not _changes(member, reading)]
+        camp += agreeing
+        rest = [reading for reading in rest if reading not in agreeing]
+    return _changes(camp[0], rest[0]) if rest else []
+
+
+def _changes_between(old: list[_Reading], new: list[_Reading]) -> list[_Change]:
+    """The plainest account of the change, if most pairs of replies show one: a single pair can be misread."""
+    pairs = len(old) * len(new)
+    found: list[list[_Change]] = []
+    for seen, (before, after) in enumerate(product(old, new), 1):
+        if changes := _changes(before, after):
+            found.append(changes)
+        if 2 * len(found) > pairs or 2 * (seen - len(found)) >= pairs:
+            break
+    return min(found, key=len) if 2 * len(found) > pairs else []
+
+
+def _changes(old: _Reading, new: _Reading) -> list[_Change]:
+    if old is new:
+        return []
+    before, after = old.statements, new.statements
+    refusing = bool(before.refusal or after.refusal)
+    if refusing and not (before.may_refuse and after.may_refuse):
+        return [("refusal", before.refusal or old.text, after.refusal or new.text)]
+    changes: list[_Change] = [*old.values.changes(new.values)]
+    # Replies that state the same values are about the same thing, even in two languages.
+    if not (changes or refusing or old.values.firm or new.values.firm or _same_subject(old, new)):
+        return [("subject", old.text, new.text)]
+    return changes + [("negation", said, now) for said, now in before.flips(after)]
+
+
+def _same_subject(old: _Reading, new: _Reading) -> bool:
+    fewer, more = sorted((old.statements.stems, new.statements.stems), key=len)
+    if not fewer:
+        # Small talk on both sides, or "Yes." against a short sentence.
+        return len(more) <= 3 and bool(old.text.strip()) == bool(new.text.strip())
+    return len(fewer & more) >= _SAME_SUBJECT * len(fewer)
+
+
+def _likeness(old: list[_Reading], new: list[_Reading]) -> float:
+    before, after = (frozenset[str]().union(*(r.statements.stems for r in side)) for side in (old, new))
+    return len(before & after) / len(before | after) if before or after else 1
+
+
+def _cut(text: str | None) -> str | None:
+    return text if text is None or len(text) <= _EXCERPT else text[: _EXCERPT - 1] + "…"
