@@ -10,12 +10,12 @@ from pydantic_core import to_json
 
 from evalcore.errors import InputError
 from evalcore.files.chat import last_question, read_messages
-from evalcore.files.escaping import CUT_MARK, unguard
+from evalcore.files.escaping import CUT_MARK, FORMULA_ERRORS, unguard
 from evalcore.files.headers import Vocabulary
 from evalcore.files.json_reader import parse_json
 from evalcore.files.source import MB, CellError, ErrorValue, Row, Source, quoted
-from evalcore.files.table import Table, read_table
-from evalcore.files.values import identifier
+from evalcore.files.table import Table
+from evalcore.files.values import identifier, tidy
 from evalcore.files.writer import Column
 from evalcore.models.base import Model, storable
 from evalcore.models.cases import Case, CaseDraft, Checks
@@ -82,13 +82,12 @@ def case_row(case: Case) -> list[Any]:
 def preview_cases(source: Source) -> Preview:
     table, rows = _load(source)
     matched = _matched(table, rows)
-    headerless = [] if table.has_header else ["No header was recognised, so the first row is a case too."]
     return Preview(
         headers=table.headers,
         rows=[[str(cell or "") for cell in cells] for _, cells in islice(rows, PREVIEW_ROWS)],
         row_count=len(rows),
         columns={field: table.headers[matched[field]] if field in matched else None for field in CASE_FIELDS},
-        notices=table.notices + headerless,
+        notices=table.notices,
     )
 
 
@@ -113,7 +112,7 @@ def read_cases(source: Source, columns: Mapping[str, str | None] | None = None) 
 
 
 def _load(source: Source) -> tuple[Table, list[Row]]:
-    table = read_table(source, _VOCABULARY, max_bytes=MAX_BYTES, max_rows=MAX_ROWS)
+    table = Table(source, _VOCABULARY, max_bytes=MAX_BYTES, max_rows=MAX_ROWS)
     rows = list(table.rows())
     if not rows:
         raise InputError(f"{table.name} has a header but no cases.", "Add a row with a question.")
@@ -121,7 +120,7 @@ def _load(source: Source) -> tuple[Table, list[Row]]:
 
 
 def _matched(table: Table, rows: list[Row]) -> dict[str, int]:
-    if matched := table.match(_VOCABULARY):
+    if matched := table.match():
         return matched
     used = {position for _, cells in rows for position, cell in enumerate(cells) if cell}
     return {"inbound_text": used.pop()} if len(used) == 1 else {}
@@ -156,14 +155,14 @@ def _picked(table: Table, matched: dict[str, int], columns: Mapping[str, str | N
 
 
 def _draft(table: Table, positions: dict[str, int], number: int, cells: list[str | None]) -> CaseDraft:
-    # Space around a typed value is a slip, but an exported case must come back exactly.
+    # A typed value is tidied, but an exported case must come back exactly.
     exact = "id" in positions and bool(cells[positions["id"]])
     values: dict[str, Any] = {}
     try:
         for field, position in positions.items():
             if (cell := cells[position]) is not None:
                 text = _whole(cell, table.spreadsheet)
-                values[field] = _READERS.get(field, _optional)(text if exact else text.strip())
+                values[field] = _READERS.get(field, _optional)(text if exact else tidy(text))
         conversation = values.pop("messages", None)
         if conversation and not values.get("inbound_text"):
             values["inbound_text"], values["conversation_history"] = conversation
@@ -177,7 +176,7 @@ def _draft(table: Table, positions: dict[str, int], number: int, cells: list[str
 
 
 def _whole(cell: str, spreadsheet: bool) -> str:
-    if isinstance(cell, ErrorValue) or (spreadsheet and cell in ("#NAME?", "#NAAM?")):
+    if isinstance(cell, ErrorValue) or (spreadsheet and cell in FORMULA_ERRORS):
         raise CellError(
             f"the spreadsheet shows the error {cell} in place of the text.",
             "Type it again, starting with an apostrophe.",

@@ -5,8 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
-from typing import Any, NamedTuple
+from itertools import islice, pairwise
+from typing import NamedTuple
 
 from evalcore.errors import InputError
 from evalcore.files.headers import HEAD_ROWS, Vocabulary
@@ -16,12 +16,14 @@ from evalcore.models.base import storable
 _SEPARATORS = "\t;,|"
 # No line holds a NUL, so with this separator every row is one cell.
 _ONE_COLUMN = "\0"
+_TYPED_LINES = 10_000
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[;,\t]*\s*', re.IGNORECASE)
 
 
 class _Dialect(NamedTuple):
     separator: str
     spaced: bool = False
+    quoted: bool = True
 
 
 class CsvFile:
@@ -36,6 +38,12 @@ class CsvFile:
         self._declared = _SEPARATOR_LINE.fullmatch(first)
         heads = {mark: self._head(mark) for mark in (self._declared[1] if self._declared else _SEPARATORS)}
         self._dialect = _dialect(heads, vocabulary)
+        self.decimal = "," if self._dialect.separator == ";" else "."
+        if self._dialect.separator == _ONE_COLUMN and source.name.lower().endswith(".txt"):
+            try:
+                list(islice(self.rows(), _TYPED_LINES))
+            except InputError:  # No spreadsheet wrote these quotes, so they belong to the text.
+                self._dialect = _Dialect(_ONE_COLUMN, quoted=False)
 
     def rows(self) -> Iterator[Row]:
         return self._read(self._dialect, strict=True)
@@ -60,8 +68,12 @@ class CsvFile:
                         raise too_long("row", MAX_ROW).at(name, number + 1)
                     yield storable(line) if "\0" in line else line
 
-            reader: Any = csv.reader(
-                lines(), delimiter=dialect.separator, skipinitialspace=dialect.spaced, strict=strict
+            reader = csv.reader(
+                lines(),
+                delimiter=dialect.separator,
+                skipinitialspace=dialect.spaced,
+                quoting=csv.QUOTE_MINIMAL if dialect.quoted else csv.QUOTE_NONE,
+                strict=strict,
             )
             if self._declared:
                 next(csv.reader(lines()))
@@ -70,7 +82,7 @@ class CsvFile:
                 for cells in reader:
                     number, length, lines_read = number + 1, 0, reader.line_num
                     if any(map(str.strip, cells)):
-                        yield number, cells
+                        yield number, [*cells]
             except csv.Error as error:
                 line = lines_read + 1 + bool(self._declared)
                 cause = (
@@ -106,6 +118,13 @@ def _is_table(separator: str, head: list[Row]) -> bool:
     if not head or widths[1] * 2 >= len(head):
         return False
     # A Dutch Excel leaves the commas in a single column of sentences unquoted.
-    spaced = all(cell and cell[0] == " " for _, cells in head for cell in cells[1:])
+    spaced = all(
+        _is_punctuation(str(left), str(right)) for _, cells in head for left, right in pairwise(cells)
+    )
     sentences = len(widths) > 1 or str(head[0][1][-1]).rstrip().endswith(("?", ".", "!"))
     return separator == "\t" or not (spaced and sentences)
+
+
+def _is_punctuation(left: str, right: str) -> bool:
+    """Whether the mark between two pieces is that of "Hi, there" or "about 1,5 days"."""
+    return right.startswith(" ") or (" " in left and left[-1].isdigit() and right[:1].isdigit())

@@ -3,8 +3,10 @@
 import re
 
 # Apostrophes count too, so that text which already looks guarded survives the way back.
-_FORMULA = re.compile(r"'*(?:[\t\r]|\s*[-=+@＝＋－＠])")
+_FORMULA = re.compile(r"'*(?:[\t\r]|\s*[-=+@＝＋－＠]|#NA(?:ME|AM)\?)")
 
+# What an English or Dutch Excel saves for text that it took for a formula.
+FORMULA_ERRORS = ("#NAME?", "#NAAM?")
 CUT_MARK = " […cut by evalcore to fit an Excel cell]"
 
 

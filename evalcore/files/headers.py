@@ -71,5 +71,6 @@ def _only_titles_above(head: Sequence[Row], position: int) -> bool:
     if position == 0:
         return True
     (above, upper), (number, cells) = head[position - 1 : position + 1]
-    set_apart = position == 1 or above < number - 1 or filled(upper) < filled(cells)
+    is_note = str(upper[0]).startswith("#") or ":" in str(upper[0])
+    set_apart = position == 1 or above < number - 1 or filled(upper) < filled(cells) or is_note
     return set_apart and not any(asks(cells) for _, cells in head[:position])

@@ -12,7 +12,7 @@ from evalcore.files.escaping import unguard
 from evalcore.files.headers import Vocabulary, plain
 from evalcore.files.json_reader import parse_json
 from evalcore.files.source import MB, CellError, Source, quoted
-from evalcore.files.table import Table, read_table
+from evalcore.files.table import Table
 from evalcore.files.times import DateOrder, DateOrderNeededError, date_order, moment
 from evalcore.files.values import amount, boolean, identifier, label
 from evalcore.models.base import storable
@@ -76,7 +76,7 @@ def read_logs(
 
     A fault is raised when its row is reached, so load the rows in one transaction.
     """
-    table = read_table(source, _VOCABULARIES[kind], max_bytes=MAX_BYTES, max_rows=MAX_ROWS)
+    table = Table(source, _VOCABULARIES[kind], max_bytes=MAX_BYTES, max_rows=MAX_ROWS)
     positions = _positions(kind, table)
     time_column = positions["created_at"]
     zone = _stated_zone(table.headers[time_column]) or zone
@@ -96,15 +96,21 @@ def read_logs(
 def _positions(kind: LogKind, table: Table) -> dict[str, int]:
     found = {other: vocabulary.match(table.headers) for other, vocabulary in _VOCABULARIES.items()}
     fitting = [other for other in found if set(_CORE[other]) <= set(found[other])]
-    best = max(fitting, key=lambda other: len(found[other]) / len(LOG_COLUMNS[other]), default=kind)
-    if best != kind and (kind not in fitting or len(found[best]) >= len(found[kind])):
-        raise InputError(f"{table.name} holds {best}, not {kind}.", f"Import it as {best}.")
+    # evalcore's export of feedback has a question and a reply too.
+    if "feedback" in fitting and "calls" in fitting and _is_own_export(table):
+        fitting.remove("calls")
+    if fitting and kind not in fitting:
+        raise InputError(f"{table.name} holds {fitting[0]}, not {kind}.", f"Import it as {fitting[0]}.")
     if missing := [column for column in _CORE[kind] if column not in found[kind]]:
         raise InputError(
             f"{table.name} has no column {', '.join(missing)}.",
             f"A file of {kind} needs a header row with at least {', '.join(_CORE[kind])}.",
         )
-    return table.match(_VOCABULARIES[kind])
+    return table.match()
+
+
+def _is_own_export(table: Table) -> bool:
+    return {"question", "reply"} <= set(map(plain, table.headers))
 
 
 def _stated_zone(header: str) -> ZoneInfo | None:
@@ -127,7 +133,7 @@ def _convert(
         **{column: identifier for column in positions if column.endswith("id")},
         **dict.fromkeys(_PROSE, str),
         "created_at": partial(moment, zone=zone, order=dates),
-        "latency_ms": amount,
+        "latency_ms": partial(amount, decimal=table.decimal),
         "total_tokens": amount,
         "from_self": boolean,
         "rating": partial(_rating, seen=set()),
@@ -139,7 +145,7 @@ def _convert(
         if column in positions
     ]
     # Only evalcore's own exports are guarded; in Supabase's an apostrophe is the user's.
-    guarded = table.spreadsheet and "question" in map(plain, table.headers)
+    guarded = table.spreadsheet and _is_own_export(table)
     for number, cells in table.rows():
         if number <= after:
             continue

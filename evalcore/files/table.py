@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from itertools import islice
 from pathlib import PurePath
 
@@ -12,18 +11,44 @@ from evalcore.files.headers import HEAD_ROWS, Vocabulary, asks, filled, plain
 from evalcore.files.json_reader import JsonFile
 from evalcore.files.source import MAX_COLUMNS, CellError, Row, Source, check_size, quoted
 
+_USUAL_WIDTH = 50
 
-@dataclass(frozen=True)
+
 class Table:
-    name: str
-    headers: list[str]
-    has_header: bool
-    # Whether a spreadsheet could have opened it, so that its text may be guarded.
-    spreadsheet: bool
-    notices: list[str]
-    _read: Callable[[], Iterator[Row]]
-    _header_row: int
-    _max_rows: int
+    def __init__(self, source: Source, vocabulary: Vocabulary, *, max_bytes: int, max_rows: int) -> None:
+        self.name = source.name
+        self.notices: list[str] = []
+        self.decimal = "."
+        self._vocabulary = vocabulary
+        self._header_row = 0
+        self._read: Callable[[], Iterator[Row]]
+        suffix = PurePath(self.name).suffix.lower()
+        # Only text that a spreadsheet could have opened may be guarded.
+        self.spreadsheet = suffix not in (".json", ".jsonl", ".ndjson")
+        check_size(source, max_bytes)
+        if not self.spreadsheet:
+            objects = JsonFile(source, vocabulary, max_rows)
+            self._read, headers = objects.rows, objects.headers
+        elif suffix in (".csv", ".tsv", ".txt"):
+            text = CsvFile(source, vocabulary)
+            self._read, self.decimal = text.rows, text.decimal
+            headers = self._find_headers(widen=False)
+        elif suffix == ".xlsx":
+            from evalcore.files.xlsx_reader import XlsxFile
+
+            book = XlsxFile(source, vocabulary)
+            self._read, self.notices = book.rows, book.notices
+            # A workbook's cells cannot slip sideways, so there a column needs no header.
+            headers = self._find_headers(widen=True)
+        else:
+            raise InputError(
+                f"{self.name} is not a kind of file that evalcore reads.",
+                "Save it as .csv, .tsv, .txt, .xlsx, .json or .jsonl.",
+            )
+        self.headers = _checked(self.name, headers)
+        # Short rows are padded, so a small file could otherwise fill a very wide table.
+        self._max_rows = max_rows * _USUAL_WIDTH // max(len(headers), _USUAL_WIDTH)
+        self._named = max((end for end, header in enumerate(headers, 1) if header), default=len(headers))
 
     def rows(self) -> Iterator[Row]:
         """Stream the filled rows from the top, each as wide as the headers."""
@@ -38,7 +63,7 @@ class Table:
                     "Split it into smaller files.",
                 )
             if len(cells) != width:
-                if filled(cells[width:]):
+                if len(cells) > width and filled(cells[self._named :]):
                     raise CellError(
                         f"the row has {len(cells)} cells, but the header has {width}.",
                         "Give every column a header, and put quotes around text that holds the separator.",
@@ -46,9 +71,9 @@ class Table:
                 cells = cells[:width] + [""] * (width - len(cells))
             yield number, cells
 
-    def match(self, vocabulary: Vocabulary) -> dict[str, int]:
+    def match(self) -> dict[str, int]:
         """Give each recognised field its column, refusing to choose between two of one name."""
-        fields = vocabulary.match(self.headers)
+        fields = self._vocabulary.match(self.headers)
         counts = Counter(map(plain, self.headers))
         for header in (self.headers[position] for position in fields.values()):
             if counts[plain(header)] > 1:
@@ -57,34 +82,17 @@ class Table:
                 )
         return fields
 
-
-def read_table(source: Source, vocabulary: Vocabulary, *, max_bytes: int, max_rows: int) -> Table:
-    name, suffix = source.name, PurePath(source.name).suffix.lower()
-    check_size(source, max_bytes)
-    if suffix in (".json", ".jsonl", ".ndjson"):
-        objects = JsonFile(source, vocabulary, max_rows)
-        return Table(name, _checked(name, objects.headers), True, False, [], objects.rows, 0, max_rows)
-    if suffix in (".csv", ".tsv", ".txt"):
-        read, notices = CsvFile(source, vocabulary).rows, []
-    elif suffix == ".xlsx":
-        from evalcore.files.xlsx_reader import XlsxFile
-
-        book = XlsxFile(source, vocabulary)
-        read, notices = book.rows, book.notices
-    else:
-        raise InputError(
-            f"{name} is not a kind of file that evalcore reads.",
-            "Save it as .csv, .tsv, .txt, .xlsx, .json or .jsonl.",
-        )
-    head = list(islice(read(), HEAD_ROWS))
-    position = _header_position(head, vocabulary)
-    number, cells = (0, []) if position is None else head[position]
-    if position:
-        notices = [*notices, f"The header is in row {number}; what stands above it is left out."]
-    # A workbook's cells cannot slip sideways, so there a column needs no header.
-    width = len(cells) if cells and suffix != ".xlsx" else max((len(row) for _, row in head), default=0)
-    headers = _checked(name, [cell or "" for cell in cells] + [""] * (width - len(cells)))
-    return Table(name, headers, position is not None, True, notices, read, number, max_rows)
+    def _find_headers(self, *, widen: bool) -> list[str]:
+        head = list(islice(self._read(), HEAD_ROWS))
+        position = _header_position(head, self._vocabulary)
+        widest = max((len(cells) for _, cells in head), default=0)
+        if position is None:
+            self.notices.append("No header was recognised, so the first row is read as data.")
+            return [""] * widest
+        self._header_row, cells = head[position]
+        if position:
+            self.notices.append(f"The header is in row {self._header_row}; what stands above it is left out.")
+        return [cell or "" for cell in cells] + [""] * (widest - len(cells) if widen else 0)
 
 
 def _header_position(head: list[Row], vocabulary: Vocabulary) -> int | None:

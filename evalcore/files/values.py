@@ -1,6 +1,7 @@
 """Ids, numbers and yes-or-no values, as databases and spreadsheets spell them."""
 
 import re
+import unicodedata
 
 from evalcore.files.source import CellError, Number, quoted
 
@@ -14,8 +15,13 @@ _BOOLEANS = dict.fromkeys(["true", "t", "waar", "yes", "y", "ja", "1", "1.0"], T
 )
 
 
+def tidy(text: str) -> str:
+    """Drop the space around a value, and join the accents that macOS keeps apart."""
+    return unicodedata.normalize("NFC", text.strip())
+
+
 def label(text: str) -> str | None:
-    text = text.strip()
+    text = tidy(text)
     return None if text in NULLS else text
 
 
@@ -34,14 +40,19 @@ def identifier(text: str) -> str | None:
     return text[:-2] if text.endswith(".0") and text[:-2].isdecimal() else text
 
 
-def amount(text: str) -> int | None:
-    """A whole number of milliseconds or tokens. Since it is whole, 1.234 and 1,234 both mean 1234."""
+def amount(text: str, decimal: str | None = None) -> int | None:
+    """A count, rounded to a whole number. Give the file's `decimal` mark where fractions can occur."""
     if text.isdecimal() and len(text) < 10:
         return int(text)
     spelling = label(text)
     if spelling is None:
         return None
     if not isinstance(text, Number) and (grouped := _GROUPED.fullmatch(spelling)):
+        if grouped[2] == decimal and spelling.index(grouped[2]) == len(spelling) - 4:
+            raise CellError(
+                f"{quoted(text)} could be read two ways, with decimals or with a thousands separator.",
+                "Write whole numbers without a separator.",
+            )
         spelling = f"{grouped[1].replace(grouped[2], '')}.{grouped[3] or 0}"
     if _DECIMAL.fullmatch(spelling) and (value := float(spelling.replace(",", "."))) <= 2**31 - 1:
         return round(value)

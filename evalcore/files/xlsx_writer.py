@@ -48,8 +48,8 @@ def _close(book: Workbook) -> None:
         raise wrapped.args[0] from None
 
 
-def _with_codes(text: str) -> str:
-    return _NEEDS_CODE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
+def _with_codes(value: object) -> str:
+    return _NEEDS_CODE.sub(lambda found: f"_x{ord(found[0]):04X}_", str(value))
 
 
 class _Sheet:
@@ -109,8 +109,8 @@ class _Sheet:
         ]
 
     def _fitted(self, text: str, index: int) -> str:
-        # A string cell never runs; only text that an import would unguard needs the guard.
-        if text.startswith("'"):
+        # A string cell never runs; only text that an import would misread needs the guard.
+        if text.startswith(("'", "#")):
             text = guard(text)
         units = text.encode("utf-16-le")  # Excel counts an emoji as two characters.
         if len(units) > 2 * MAX_CELL:
