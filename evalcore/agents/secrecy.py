@@ -9,15 +9,19 @@ from evalcore.models.base import storable
 from evalcore.settings import Settings
 
 _EXCERPT_LENGTH = 300
+# Strict about the host, so that a password with a stray / or # in it cannot pass for one.
 _URL = re.compile(
-    r"(?P<scheme>https?://)(?:(?P<login>[^?#]*)@)?(?P<place>[^?#]*)(?:\?(?P<query>[^#]*))?", re.I
+    r"(?P<scheme>https?://)(?:(?P<login>[^/?#]*)@)?"
+    r"(?P<place>(?:\[[^]]*\]|[^/?#:]*)(?::\d+)?(?:/[^?#]*)?)"
+    r"(?:\?(?P<query>[^#]*))?(?:#.*)?",
+    re.I,
 )
 
 
 def public_address(url: str) -> str:
     """An http(s) URL without its user, password, query string and fragment."""
-    parts = _URL.match(url)
-    return parts["scheme"] + parts["place"] if parts else "(an address that is not a URL)"
+    parts = _URL.fullmatch(url)
+    return parts["scheme"] + parts["place"] if parts else "(not a valid URL)"
 
 
 def excerpt(text: str, settings: Settings) -> str:
@@ -32,7 +36,7 @@ def _secrets(settings: Settings) -> set[str]:
     keys = (settings.agent_token, settings.openai_api_key, settings.supabase_key, settings.database_url)
     secrets = [key.get_secret_value() for key in keys if key]
     for url in (settings.agent, settings.openai_base_url):
-        if not (parts := _URL.match(url or "")):
+        if not (parts := _URL.fullmatch(url or "")):
             continue
         if parts["login"]:
             user, _, password = parts["login"].partition(":")

@@ -52,7 +52,7 @@ def in_production(days_ago: int) -> tuple[Release, str]:
 
 
 def demo_agent(settings: Settings, version: int = 2) -> Agent:
-    """Version 1 is what runs in production today. Version 2 is the candidate, and uses the model if one is set."""
+    """Version 1 is in production today. Version 2 is the candidate, and uses the model if one is set."""
     release = {1: _V1_4, 2: _V2}[version]
     model = LanguageModel(settings) if settings.model and version == 2 else None
     return BuiltinAgent(release.pipeline(read_articles(DOCUMENTS)), model, release.name)

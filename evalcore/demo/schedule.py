@@ -1,8 +1,8 @@
 """Lays the demo's conversations on the calendar.
 
-Shifting them by whole days would move the quiet weekends onto weekdays. So each conversation belongs to a span of
-days, counted back from today, and is spread over that span's real office hours. The spans end where a release or
-the 7-day or 30-day window does, so that these always hold the same conversations.
+Shifting them by whole days would move the quiet weekends onto weekdays. So each conversation belongs to a
+span of days, counted back from today, and is spread over that span's real office hours. The spans end where
+a release or the 7-day or 30-day window does, so that these always hold the same conversations.
 """
 
 from bisect import bisect_right

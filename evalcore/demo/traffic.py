@@ -31,7 +31,7 @@ class _Person:
 
 @dataclass
 class Conversation:
-    """Rows for the three log tables, by table. Each row's `created_at` is counted from the conversation's start."""
+    """Its rows in the three log tables, each with `created_at` counted from the conversation's start."""
 
     id: str
     person: _Person
