@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice, pairwise
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from evalcore.errors import InputError
 from evalcore.files.headers import HEAD_ROWS, Vocabulary
-from evalcore.files.source import MAX_CELL, MAX_ROW, Row, Source, open_text, too_long
+from evalcore.files.source import MAX_CELL, MAX_COLUMNS, MAX_ROW, Row, Source, open_text, too_long, too_wide
 from evalcore.models.base import storable
 
 _SEPARATORS = "\t;,|"
@@ -52,7 +52,10 @@ class CsvFile:
         head: list[Row] = []
         # A wrong separator may well trip over a quote; the real reading reports real faults.
         with suppress(InputError):
-            head.extend(islice(self._read(_Dialect(separator), strict=False), HEAD_ROWS))
+            for number, cells in islice(self._read(_Dialect(separator), strict=False), HEAD_ROWS):
+                head.append((number, cells[: MAX_COLUMNS + 1]))
+                if len(cells) > MAX_COLUMNS:
+                    break
         return head
 
     def _read(self, dialect: _Dialect, *, strict: bool) -> Iterator[Row]:
@@ -81,8 +84,10 @@ class CsvFile:
             try:
                 for cells in reader:
                     number, length, lines_read = number + 1, 0, reader.line_num
+                    if strict and len(cells) > MAX_COLUMNS:
+                        raise too_wide(name)
                     if any(map(str.strip, cells)):
-                        yield number, [*cells]
+                        yield number, cast("list[str | None]", cells)
             except csv.Error as error:
                 line = lines_read + 1 + bool(self._declared)
                 cause = (

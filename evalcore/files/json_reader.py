@@ -19,18 +19,23 @@ from evalcore.files.source import (
     check_size,
     open_text,
     too_long,
+    too_wide,
 )
 from evalcore.models.base import storable
 
 MAX_NESTING = 64
+MAX_MARKS = 2_000_000
 # Unlike JSONL, a JSON file has to be held whole.
 MAX_JSON_BYTES = 50 * MB
 
 _BARE = "text"
+_TOO_DEEP = (f"the JSON is nested deeper than the limit of {MAX_NESTING} levels.", "Flatten it.")
 
 
 class _Decimal(float):
     """Remembers its spelling, so that 1.50 stays 1.50."""
+
+    __slots__ = ("spelling",)
 
     def __init__(self, spelling: str) -> None:
         self.spelling = spelling
@@ -44,15 +49,20 @@ _decode = json.JSONDecoder(parse_float=_Decimal, parse_constant=_refuse).decode
 
 
 def parse_json(text: str) -> Any:
-    too_deep = "the JSON is nested deeper than the limit of {} levels."
+    brackets = text.count("[") + text.count("{")
+    if brackets + text.count(",") > MAX_MARKS:
+        raise CellError(
+            f"the JSON has more than the limit of {MAX_MARKS:,} brackets and commas.",
+            "Split it or use JSONL.",
+        )
     try:
         value = _decode(text)
     except RecursionError:
-        raise CellError(too_deep.format(MAX_NESTING), "Flatten it.") from None
+        raise CellError(*_TOO_DEEP) from None
     except ValueError as error:
         raise CellError(f"this is not valid JSON ({error}).", "Correct it.") from error
-    if text.count("[") + text.count("{") > MAX_NESTING and _too_deep(value):
-        raise CellError(too_deep.format(MAX_NESTING), "Flatten it.")
+    if brackets > MAX_NESTING and _too_deep(value):
+        raise CellError(*_TOO_DEEP)
     return value
 
 
@@ -80,7 +90,9 @@ class JsonFile:
         keys: dict[str, Any] = {}
         for count, (_, record) in enumerate(self._records()):
             keys.update(record)
-            if count > max_rows or len(keys) > MAX_COLUMNS:
+            if len(keys) > MAX_COLUMNS:
+                raise too_wide(source.name)
+            if count > max_rows:
                 break  # The table refuses it.
         self.headers = list(keys)
 
@@ -106,6 +118,8 @@ class JsonFile:
                 try:
                     if len(line) > MAX_ROW:
                         raise too_long("row", MAX_ROW)
+                    if number == 1 and line.startswith("["):
+                        raise CellError("this is a list, not one object.", "End the file's name in .json.")
                     if not line.isspace():
                         yield number, parse_json(line.strip())
                 except CellError as error:

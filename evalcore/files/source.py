@@ -58,6 +58,12 @@ def too_long(what: str, limit: int) -> CellError:
     return CellError(f"the {what} is longer than the limit of {limit:,} characters.", "Shorten or remove it.")
 
 
+def too_wide(name: str) -> InputError:
+    return InputError(
+        f"{name} has more than the limit of {MAX_COLUMNS:,} columns.", "Remove those that are not needed."
+    )
+
+
 @contextmanager
 def open_bytes(source: Source) -> Iterator[BinaryIO]:
     if isinstance(source, Upload):

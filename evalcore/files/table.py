@@ -9,7 +9,7 @@ from evalcore.errors import InputError
 from evalcore.files.csv_reader import CsvFile
 from evalcore.files.headers import HEAD_ROWS, Vocabulary, asks, filled, plain
 from evalcore.files.json_reader import JsonFile
-from evalcore.files.source import MAX_COLUMNS, CellError, Row, Source, check_size, quoted
+from evalcore.files.source import CellError, Row, Source, check_size, quoted
 
 _USUAL_WIDTH = 50
 
@@ -45,7 +45,9 @@ class Table:
                 f"{self.name} is not a kind of file that evalcore reads.",
                 "Save it as .csv, .tsv, .txt, .xlsx, .json or .jsonl.",
             )
-        self.headers = _checked(self.name, headers)
+        if not headers:
+            raise InputError(f"{self.name} is empty.", "Choose a file with at least one row.")
+        self.headers = [header.strip() or f"Column {number}" for number, header in enumerate(headers, 1)]
         # Short rows are padded, so a small file could otherwise fill a very wide table.
         self._max_rows = max_rows * _USUAL_WIDTH // max(len(headers), _USUAL_WIDTH)
         self._named = max((end for end, header in enumerate(headers, 1) if header), default=len(headers))
@@ -106,13 +108,3 @@ def _header_position(head: list[Row], vocabulary: Vocabulary) -> int | None:
         if filled(cells) > 1:
             return position
     return None
-
-
-def _checked(name: str, headers: list[str]) -> list[str]:
-    if not headers:
-        raise InputError(f"{name} is empty.", "Choose a file with at least one row.")
-    if len(headers) > MAX_COLUMNS:
-        raise InputError(
-            f"{name} has more than the limit of {MAX_COLUMNS:,} columns.", "Remove those that are not needed."
-        )
-    return [header.strip() or f"Column {number}" for number, header in enumerate(headers, 1)]
