@@ -9,6 +9,8 @@ from filelock import FileLock
 
 from evalcore.errors import StoreError, StoreUnavailableError
 
+CHANNEL = "conda-forge"
+
 
 def fetch(package: str, major: int, cache: Path) -> Path:
     """The folder in `cache` that holds this package and all that it needs."""
@@ -41,7 +43,7 @@ async def _install(package: str, major: int, prefix: Path) -> None:
     downloads = prefix / ".downloads"
     try:
         records = await solve(
-            ["conda-forge"],
+            [CHANNEL],
             [f"{package} {major}.*"],
             gateway=Gateway(cache_dir=downloads),
             virtual_packages=VirtualPackage.detect(),
