@@ -4,9 +4,9 @@ Facts are read by rule, in English and Dutch. A change that touches none of them
 another or "before" for "after", is `wording`: that label never means that a reply is fine.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import product
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from evalcore.analysis.facts.statements import Statements
 from evalcore.analysis.facts.values import Values
@@ -15,10 +15,11 @@ from evalcore.models.base import Model
 
 # Below this share of the shorter reply's words in common, two replies are about different things.
 _SAME_SUBJECT = 0.2
+_ANSWER_WORDS = 8
 _EXCERPT = 120
 
+Label = Literal["same", "wording", "content", "unstable"]
 Kind = Literal["number", "amount", "date", "time", "link", "negation", "intent", "refusal", "subject"]
-_Change = tuple[Kind, str | None, str | None]
 
 
 class Sample(Model):
@@ -40,13 +41,20 @@ class FactChange(Model):
 
 
 class Difference(Model):
-    change: Literal["same", "wording", "content", "unstable"]
+    change: Label
     facts: list[FactChange]
     """What changed between the sides; for `unstable`, what the repeats of a side disagree on."""
     size: float
     """0 for `same`, up to 0.5 for `wording`, and above that when facts differ."""
     previous_unstable: bool
     current_unstable: bool
+
+
+class _Change(NamedTuple):
+    kind: Kind
+    before: str | None
+    after: str | None
+    sure: bool = True
 
 
 class _Reading:
@@ -58,8 +66,11 @@ class _Reading:
         self.statements = Statements(text, words, shape)
 
 
+_Compare = Callable[[_Reading, _Reading], list[_Change]]
+
+
 def difference(previous: Sequence[Sample], current: Sequence[Sample]) -> Difference:
-    """Compare the agent's repeats for one case, one or more a side. Swapping the sides gives the same label."""
+    """Compare a case's repeats, one or more a side. Swapping the sides gives the same label."""
     old_texts, new_texts = (dict.fromkeys(sample.text for sample in side) for side in (previous, current))
     old_intents, new_intents = (sorted({s.intent for s in side if s.intent}) for side in (previous, current))
     texts = old_texts | new_texts
@@ -68,53 +79,72 @@ def difference(previous: Sequence[Sample], current: Sequence[Sample]) -> Differe
 
     readings = {text: _Reading(text) for text in texts}
     old, new = [readings[text] for text in old_texts], [readings[text] for text in new_texts]
-    old_split = _intent_change(old_intents) + _disagreement(old)
-    new_split = _intent_change(new_intents) + _disagreement(new)
-    changes = new_split or old_split or _intent_change(old_intents + new_intents) + _changes_between(old, new)
-    same = not changes and old_texts == new_texts
+    old_split = _intent_change(old_intents) + _disagreement(old, _changes)
+    new_split = _intent_change(new_intents) + _disagreement(new, _changes)
+    rerouted = _intent_change(old_intents + new_intents)
+    if not (old_split or new_split):
+        changes = rerouted + _by_majority(old, new, _changes)
+    elif clear := _despite_doubt(old, new, old_split + new_split):
+        changes, old_split, new_split = rerouted + clear, [], []
+    else:
+        changes = new_split or old_split
+
     reworded = 1 - _likeness(old, new)
-    size = 0.5 + (reworded + 1 - 1 / (1 + len(changes))) / 4 if changes else 0.01 + 0.49 * reworded
+    label: Label
+    if changes:
+        label = "unstable" if old_split or new_split else "content"
+        size = 0.5 + (reworded + len(changes) / (1 + len(changes))) / 4
+    elif old_texts == new_texts:
+        label, size = "same", 0
+    else:
+        label, size = "wording", 0.01 + 0.49 * reworded
     return Difference(
-        change="unstable"
-        if old_split or new_split
-        else "content"
-        if changes
-        else "same"
-        if same
-        else "wording",
-        facts=[
-            FactChange(kind=kind, before=_cut(before), after=_cut(after)) for kind, before, after in changes
-        ],
-        size=0 if same else size,
+        change=label,
+        facts=[FactChange(kind=c.kind, before=_cut(c.before), after=_cut(c.after)) for c in changes],
+        size=size,
         previous_unstable=bool(old_split),
         current_unstable=bool(new_split),
     )
 
 
 def _intent_change(intents: list[str]) -> list[_Change]:
-    return [("intent", intents[0], intents[-1])] if len(set(intents)) > 1 else []
+    return [_Change("intent", intents[0], intents[-1])] if len(set(intents)) > 1 else []
 
 
-def _disagreement(repeats: list[_Reading]) -> list[_Change]:
+def _disagreement(repeats: list[_Reading], compare: _Compare) -> list[_Change]:
     """How the repeats fall into camps. Two far-apart wordings are one camp if a third agrees with both."""
     camp, rest = repeats[:1], repeats[1:]
     for member in camp:
-        agreeing = [reading for reading in rest if not _changes(member, reading)]
+        agreeing = [reading for reading in rest if not compare(member, reading)]
         camp += agreeing
         rest = [reading for reading in rest if reading not in agreeing]
-    return _changes(camp[0], rest[0]) if rest else []
+    return compare(camp[0], rest[0]) if rest else []
 
 
-def _changes_between(old: list[_Reading], new: list[_Reading]) -> list[_Change]:
+def _by_majority(old: list[_Reading], new: list[_Reading], compare: _Compare) -> list[_Change]:
     """The plainest account of the change, if most pairs of replies show one: a single pair can be misread."""
     pairs = len(old) * len(new)
     found: list[list[_Change]] = []
     for seen, (before, after) in enumerate(product(old, new), 1):
-        if changes := _changes(before, after):
+        if changes := compare(before, after):
             found.append(changes)
         if 2 * len(found) > pairs or 2 * (seen - len(found)) >= pairs:
             break
     return min(found, key=len) if 2 * len(found) > pairs else []
+
+
+def _despite_doubt(old: list[_Reading], new: list[_Reading], splits: list[_Change]) -> list[_Change]:
+    """A clear change between sides whose repeats differ only in denials that may be rewordings."""
+    if any(change.sure for change in splits) or any(
+        _disagreement(side, _sure_changes) for side in (old, new)
+    ):
+        return []
+    every_pair = [_changes(before, after) for before, after in product(old, new)]
+    return _by_majority(old, new, _sure_changes) or min(every_pair, key=len)
+
+
+def _sure_changes(old: _Reading, new: _Reading) -> list[_Change]:
+    return [change for change in _changes(old, new) if change.sure]
 
 
 def _changes(old: _Reading, new: _Reading) -> list[_Change]:
@@ -122,13 +152,19 @@ def _changes(old: _Reading, new: _Reading) -> list[_Change]:
         return []
     before, after = old.statements, new.statements
     refusing = bool(before.refusal or after.refusal)
-    if refusing and not (before.may_refuse and after.may_refuse):
-        return [("refusal", before.refusal or old.text, after.refusal or new.text)]
-    changes: list[_Change] = [*old.values.changes(new.values)]
+    if refusing and not _both_refuse(before, after):
+        return [_Change("refusal", before.refusal or old.text, after.refusal or new.text)]
+    changes = [_Change(*change) for change in old.values.changes(new.values)]
     # Replies that state the same values are about the same thing, even in two languages.
     if not (changes or refusing or old.values.firm or new.values.firm or _same_subject(old, new)):
-        return [("subject", old.text, new.text)]
-    return changes + [("negation", said, now) for said, now in before.flips(after)]
+        return [_Change("subject", old.text, new.text)]
+    return changes + [_Change("negation", *flip) for flip in before.flips(after)]
+
+
+def _both_refuse(old: Statements, new: Statements) -> bool:
+    """Whether both decline, and neither is a full answer with a mere caveat beside the other's refusal."""
+    less, more = sorted((old.substance, new.substance))
+    return old.may_refuse and new.may_refuse and more < 3 * less + _ANSWER_WORDS
 
 
 def _same_subject(old: _Reading, new: _Reading) -> bool:

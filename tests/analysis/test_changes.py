@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks.changes import PLANTED, made_up_trials, shares
 from evalcore.analysis.changes import Sample, difference
 
 
@@ -30,6 +31,7 @@ Apply by Friday, May 1st, 2026. | Apply by 01-05-2026.
 Apply by the twenty-first of March. | Apply by 21 mrt.
 We close from May 1 to 5. | We close from 1 to 5 May.
 Up to 5 may be carried over. | You can carry over up to five.
+May I add that one may first ask HR? | You can ask HR.
 The bonus is 8%. | The bonus is eight percent.
 De bonus is 8,5 procent. | De bonus is 8.5 %.
 The bonus is 8 per cent. | The bonus is 8%.
@@ -172,8 +174,11 @@ def test_any_amount_is_equal_in_both_spellings_and_differs_by_a_cent():
         assert (compare(english, dutch).change, compare(more, dutch).change) == ("wording", "content")
 
 
-PIECES = """1 2 25 1.500,00 2026 1st one een twenty hundred first half May may mei Friday 9:30 pm € % days week
-working a of the and not no unable without I help more than from to leave budget . , \n 1. ² ٣ İ x@y.nl 31-12-2026"""
+PIECES = (
+    "1 2 25 1.500,00 2026 1st one een twenty hundred first half May may mei Friday 9:30 pm € % days week "
+    "working a of the and not no unable without I help more than from to leave budget . , \n 1. ² ٣ İ "
+    "x@y.nl 31-12-2026"
+)
 replies = st.lists(st.sampled_from(PIECES.split(" ")) | st.text(max_size=4), max_size=12).map(" ".join)
 sides = st.lists(replies, min_size=1, max_size=3)
 
@@ -192,3 +197,28 @@ def test_a_change_at_the_end_of_a_very_long_reply_is_found():
     assert [str(fact) for fact in compare(body + "Wait 5 days.", body + "Wait 6 days.").facts] == [
         "5 days → 6 days"
     ]
+
+
+def test_one_mention_turning_into_another_value_of_the_reply_is_content():
+    found = compare("Version 3 ends. Move from 3 to 4.", "Version 4 ends. Move from 3 to 4.")
+    assert [str(fact) for fact in found.facts] == ["3 → 4"]
+
+
+def test_repeats_that_flip_a_statement_are_unstable_even_beside_a_changed_number():
+    flipping = ["You can sell days. Wait 5 days.", "You cannot sell days. Wait 5 days."]
+    assert compare(flipping, "You can sell days. Wait 6 days.").change == "unstable"
+
+
+def test_a_denial_that_may_be_a_rewording_is_unstable_but_hides_no_changed_number():
+    doubtful = ["You get 25 days. They expire.", "You get 25 days. They do not carry over."]
+    assert compare(doubtful, doubtful[:1]).change == "unstable"
+    assert compare(doubtful, [text.replace("25", "20") for text in doubtful]).change == "content"
+
+
+@pytest.mark.parametrize("wordings", ["tuning", "held_out"])
+def test_planted_changes_are_found_and_the_same_agent_twice_is_quiet(wordings):
+    labels = shares(made_up_trials(wordings, rounds=200))
+    for planted in PLANTED:
+        assert labels[planted]["content"] >= 0.95 * 200, planted
+    assert labels["nothing"]["content"] <= 0.01 * 200
+    assert labels["nothing"]["unstable"] <= 0.05 * 200

@@ -9,34 +9,43 @@ from evalcore.analysis.facts.words import Word
 
 _CLAUSE = re.compile(r"[^.,&]+")
 _COURTESY = re.compile(
-    r"""\b(?: (?:not|never)\ (?:hesitate|worry|forget|panic|be\ (?:afraid|shy)|a\ problem|to\ worry|mention\ it)
-      | no\ (?:problem|worries|trouble|stress|rush|doubt|matter|need\ to\ (?:worry|panic))
+    r"""\b(?: (?:not|never)\ (?:hesitate|worry|forget|panic|be\ (?:afraid|shy))
+      | not\ (?:a\ problem|to\ worry|mention\ it)
+      | why\ not | no\ (?:problem|worries|trouble|stress|rush|doubt|matter|need\ to\ (?:worry|panic))
       | (?:whether|or)\ (?:or\ )?not | without\ (?:delay|hesitation|doubt) | at\ no\ (?:\w+\ )?(?:cost|charge)
-      | if\ (?:\w+\ ){1,3}not\ (?:sure|clear|help|answer|(?:quite\ )?what\ you) | if\ not$ | why\ not
       | (?:aarzel|twijfel|schroom|vergeet)\ (?:\w+\ ){0,2}niet | niet\ (?:vergeten|duidelijk|getreurd)
       | geen\ (?:enkel\ )?(?:probleem|zorgen|dank|paniek|punt|stress) | al\ dan\ niet | of\ niet | zo\ niet
-      | er\ (?:\w+\ )?niet\ uit(?:komt)? | niet\ zeker\ (?:weet|bent) | zonder\ (?:twijfel|meer) )\b""",
+      | zonder\ (?:twijfel|meer) )\b""",
     re.VERBOSE,
 )
 # "No more than 5" rewords "at most 5". It is a denial only against a reply that says "more than 5".
 _LIMIT = re.compile(
-    r"\b(?:(?:more|less|fewer|later|earlier|longer) than|exceed|(?:meer|later|minder|langer) dan)|(?<=not )only|(?<=niet )alleen"
+    r"\b(?:(?:more|less|\w+er) (?:than|dan)\b|exceed)"
+    r"|(?<=not )only|(?<=niet )alleen"
+)
+_CONDITION = re.compile(
+    r"""(?: \b(?:if|in\ case|als(?=\ (?:je|u|d[ai]t|het|er|iets)\b)|indien|mocht) | ^(?:should|kom|kun|lukt|werkt|heb|is) )
+        \ (?:\S+\ ){0,4}(?:not|no|cannot|unable|nothing|niet|geen|niets)\b""",
+    re.VERBOSE,
 )
 # The agent speaking of itself or its sources, and not merely softening: "I'm afraid you cannot".
 _SPEAKER = re.compile(
     r"""\b(?: i\b(?!(?:['’]m|\ am)\ (?:afraid|sorry)|\ (?:think|believe|see|understand|would|recommend))
-      | ik\b(?!\ (?:ben\ bang|denk|vrees|begrijp|raad|zie\ dat)) | (?:me|my|mij|mijn|information|informatie|context)\b
-      | (?:the|these|provided|de)\ (?:documents?|documenten|sources|bronnen)\b )""",
+      | ik\b(?!\ (?:ben\ bang|denk|vrees|begrijp|raad|zie\ dat)) | (?:me|my|mij|mijn)\b
+      | (?:no|any|enough|specific|that|this|geen|die|genoeg)\ (?:\w+\ )?informati
+      | (?:the|these|provided|de)\ (?:documents?|documenten|context|sources|bronnen)\b )""",
     re.VERBOSE,
 )
 _SERVICE = re.compile(
     r"""\b(?: help|assist|answer|know|find|found|provide|share|say|tell|discuss|advi[sc]e|comment|sure|have
-      | give|access|disclose|comply|contain|mention|specif|information|do\ that
-      | beantwoord|antwoord|weet|vind|gevonden|geven|delen|zeggen|vertellen|heb\b|toegang|informatie|ingaan)""",
+      | give|cover|include|access|disclose|comply|contain|mention|specif|information|do\ that
+      | beantwoord|antwoord|weet|vind|gevonden|geven|delen|zeggen|vertellen|heb\b|toegang|informatie
+      | ingaan|staat)""",
     re.VERBOSE,
 )
 _DECLINING = re.compile(
-    r"(?:outside|beyond|out of) (?:of )?(?:my |what i |(?:the )?scope)|i (?:must|have to) decline|buiten mijn"
+    r"(?:outside|beyond|out of) (?:of )?(?:my |what i |(?:the )?scope)|buiten mijn"
+    r"|i (?:must|have to) (?:decline|refuse)"
 )
 # Matching clauses is quadratic, so only this many of those that differ are looked at.
 _MOST_CLAUSES = 100
@@ -47,8 +56,16 @@ class Clause(NamedTuple):
     stems: frozenset[str]
     denials: int
     limit: bool
+    condition: bool
     personal: bool
     refusal: bool
+
+
+class Flip(NamedTuple):
+    before: str | None
+    after: str | None
+    sure: bool
+    """False where the words differ too: "days expire" may just reword "days do not carry over"."""
 
 
 class Statements:
@@ -64,15 +81,15 @@ class Statements:
         ]
         self.refusal = next((clause.text for clause in self._negated if clause.refusal), None)
         lower = text.lower()
-        if any(cue in lower for cue in ("outside", "beyond", "scope", "decline", "buiten")):
+        if any(cue in lower for cue in ("outside", "beyond", "scope", "decline", "refuse", "buiten")):
             self.refusal = self.refusal or (found[0] if (found := _DECLINING.search(lower)) else None)
         # "I can't look into that" is no sure refusal, but beside one it is taken for its rewording.
         self.may_refuse = bool(self.refusal) or any(clause.personal for clause in self._negated)
         opening = re.search(r"(?:^|[.!?] )\W*(yes|ja|no|nee)(?: hoor)?\s*(?:[,.!:;*—–]|- |$)", lower[:80])
         self._answer = opening[1] if opening else None
 
-    def flips(self, other: "Statements") -> list[tuple[str | None, str | None]]:
-        """(before, after) for each clause that only one of the replies denies."""
+    def flips(self, other: "Statements") -> list[Flip]:
+        """Each clause that only one of the replies denies."""
         ours, theirs = self._denied(other), other._denied(self)
         surplus = sum(clause.denials for clause in ours) - sum(clause.denials for clause in theirs)
         lost = self._unanswered(ours, theirs, other, surplus)
@@ -80,29 +97,37 @@ class Statements:
         # With as many denials on each side, one can only have moved; else it was merely reworded.
         if not surplus and not (lost and gained):
             lost = gained = []
-        flips: list[tuple[str | None, str | None]] = [*lost, *((old, new) for new, old in gained)]
+        flips = [*lost, *(Flip(old, new, sure) for new, old, sure in gained)]
         if (
             not flips
             and self._answer
             and other._answer
             and (self._answer[0] == "n") != (other._answer[0] == "n")
         ):
-            return [(self._answer, other._answer)]
+            return [Flip(self._answer, other._answer, sure=True)]
         return flips
 
+    @cached_property
+    def substance(self) -> int:
+        """How many different words the reply has besides its refusal."""
+        return len(self.stems.difference(*(clause.stems for clause in self._negated if clause.personal)))
+
     def _denied(self, other: "Statements") -> list[Clause]:
-        return [
-            clause
-            for clause in self._negated
-            if clause.denials
-            and not (clause.personal and other.may_refuse)
-            and (not clause.limit or other._passes_limit)
-        ]
+        return [clause for clause in self._negated if clause.denials and other._contests(clause)]
+
+    def _contests(self, denial: Clause) -> bool:
+        """Whether another reply's denial needs a counterpart in this one."""
+        if denial.personal and self.may_refuse:
+            return False
+        if denial.limit:
+            return self._passes_limit
+        # "If you can't find it" denies nothing, unless this reply goes into the same condition.
+        return not denial.condition or 2 * len(denial.stems & self.stems) > len(denial.stems) > 1
 
     @staticmethod
     def _unanswered(
         ours: list[Clause], theirs: list[Clause], other: "Statements", surplus: int
-    ) -> list[tuple[str, str | None]]:
+    ) -> list[Flip]:
         """Our denials that the other reply does not make, each with what it says instead."""
         if not ours or (not surplus and len(ours) == 1 and ours[0].stems <= theirs[0].stems):
             return []
@@ -113,9 +138,9 @@ class Statements:
         for clause in ours:
             closest, likeness = _closest(clause, other._affirmed)
             if likeness >= 0.5 and likeness > _closest(clause, theirs)[1]:
-                found.append((clause.text, closest))
+                found.append(Flip(clause.text, closest, sure=likeness > 0.7))
             elif not theirs or 3 * len(clause.stems & denied) < 2 * len(clause.stems) or clause.denials > 1:
-                uncovered.append((clause.text, closest))
+                uncovered.append(Flip(clause.text, closest if likeness >= 0.25 else None, sure=False))
         return found or uncovered[: max(surplus, 0)]
 
     @cached_property
@@ -143,10 +168,15 @@ def _clause(words: list[Word], shape: str) -> Clause:
         denials = abs(shape.count("!") - shape.count("-")) - courtesies
     # A bare "No," answers the question; the reply may as well leave it out.
     denials = 0 if plain == "no" else max(denials, 0)
-    personal = bool(denials and _SPEAKER.search(plain))
+    condition = bool(denials and _CONDITION.search(plain))
+    if condition and denials > 1:
+        # "If you don't apply you won't be paid": what follows the condition is the denial.
+        condition, denials = False, denials - 1
+    personal = bool(denials and not condition and _SPEAKER.search(plain))
     refusal = personal and bool(_SERVICE.search(plain))
     text = " ".join([word.text for word in words])
-    return Clause(text, _stems(words), denials, bool(_LIMIT.search(plain)), personal, refusal)
+    limit = bool(_LIMIT.search(plain))
+    return Clause(text, _stems(words), denials, limit, condition, personal, refusal)
 
 
 def _closest(clause: Clause, others: Iterable[Clause]) -> tuple[str | None, float]:

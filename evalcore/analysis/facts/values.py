@@ -1,7 +1,8 @@
 """The numbers, amounts, dates, times and links of a reply, and how two replies differ in them."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import combinations, islice
 from typing import Literal, NamedTuple
@@ -56,10 +57,14 @@ class Values:
 
     def changes(self, other: "Values") -> list[tuple[ValueKind, str | None, str | None]]:
         """(kind, before, after) for each value that was replaced, dropped, added or swapped."""
-        if self._by_key.keys() == other._by_key.keys():
-            pairs: Iterable[tuple[Value | None, Value | None]] = self._swaps(other)
-        else:
-            pairs = [*_paired(self._missing_from(other), other._missing_from(self)), *self._swaps(other)]
+        pairs: list[tuple[Value | None, Value | None]] = [*self._swaps(other)]
+        if self._by_key.keys() != other._by_key.keys():
+            pairs += _paired(self._missing_from(other), other._missing_from(self))
+        elif len(self._all) == len(other._all) > len(self._by_key):
+            # One mention of a value may have turned into another value of the same reply.
+            ours, theirs = (Counter(v.key for v in side._all if not v.vague) for side in (self, other))
+            moved = zip(ours - theirs, theirs - ours, strict=False)
+            pairs += [(self.firm[old], other.firm[new]) for old, new in moved if old[1] == new[1]]
         return [
             (value.kind, self._shown(old), other._shown(new)) for old, new in pairs if (value := old or new)
         ]
@@ -130,10 +135,12 @@ def _value(found: re.Match[str], words: list[Word]) -> Value | None:
             return Value("link" if shape == "l" else "number", (first.meaning, "name"), start, end)
         case "each":
             return Value("number", (1, _unit(span)), start, end, vague=True)
-        case "date" if found["doubt"] and words[found.start("doubt")].text == "may":
+        case "date" if (first.text, last.text) in (("one", "may"), ("One", "may"), ("may", "first")):
+            return None
+        case "date" if found["doubt"] and last.text == "may":
             # "Up to 5 may be carried over."
-            return Value("number", (_quantity(span), ""), start, found.start("doubt"))
-        case "date" if shape == "y" and not (start and words[start - 1].text in ("in", "of", "until", "by")):
+            return Value("number", (_quantity(span), ""), start, end - 1)
+        case "date" if shape == "y" and (first.text != "May" or found.string[start - 1] in ".,"):
             return None
         case "date":
             return Value("date", _date(span, shape), start, end)

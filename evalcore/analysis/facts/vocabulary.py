@@ -37,7 +37,7 @@ CURRENCIES = _table("""
 """)
 UNITS = _table("""
     % percent procent pct, second seconds seconde seconden, minute minutes min mins minuut minuten,
-    hour hours hr hrs h uur uren u, day days dag dagen, week weeks weken, month months maand maanden,
+    hour hours hr hrs h uur uren, day days dag dagen, week weeks weken, month months maand maanden,
     year years yr jaar jaren, km kilometer kilometers kilometre kilometres, mile miles mijl,
     metre metres meter meters, cm, mm, kg kilo kilos kilogram kilograms, gram grams, mg, ml,
     litre litres liter liters, kb, mb, gb, tb
@@ -51,7 +51,7 @@ ROLES = _table("from van vanaf, to until till through tot naar")
 
 NEGATORS = _set("""
     not no never cannot none neither nobody nothing nowhere niet geen nooit niemand niets niks nergens
-    cant dont doesnt isnt wont
+    evenmin cant dont doesnt isnt wont
 """)
 # These negate too, but cancel against a negator: "not without approval" says "with approval".
 NEGATIVES = _set("""
@@ -72,7 +72,7 @@ FILLER = _set("""
     yes hi hello hey dear thanks thank please sorry sure certainly course absolutely great good happy glad
     hope help helps helpful question questions ask asking let know feel free hesitate anything else further
     welcome regards kind best afraid unfortunately okay ok note problem worries
-    ik mij mijn wij ons onze je jij jou jouw uw hij zij ze het dit dat deze die er hier daar de
+    ik mij mijn wij ons onze je jij jou jouw u uw hij zij ze het dit dat deze die er hier daar de
     ben bent zijn waren wordt worden word heb hebt heeft hebben krijg krijgt zal zult zullen zou kan kun kunt
     kunnen mag mogen moet moeten hoef hoeft mogelijk toegestaan nodig
     op aan bij voor met als om uit te dan wat wie hoe waar ook nog al wel alleen meer mee even nu

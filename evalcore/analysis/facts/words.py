@@ -48,7 +48,7 @@ _NUMERAL = "|".join(sorted(filter(str.isalpha, vocabulary.CARDINALS), key=len, r
 _COMPOUND = re.compile(rf"(?:{_NUMERAL})(?:(?:en)?(?:{_NUMERAL})){{0,7}}")
 _ORDINAL_ENDING = re.compile(r"(?:th|ste|de)$")
 _DUTCH_UNIT = re.compile(r"(.{3,}?)(dag|dagen|uren|weken|maanden)")
-_ENDING = re.compile(r"(?<=...)(?:ing|ed|en|es|e|s|t|d)$")
+_ENDING = re.compile(r"(?<=...)(?:ie[sd]|ing|ed|en|es|[estdy])$")
 _CODES = {
     **dict.fromkeys(vocabulary.FILLER, "s"),
     **dict.fromkeys(vocabulary.EACH, "a"),
@@ -56,7 +56,11 @@ _CODES = {
     **dict.fromkeys(vocabulary.NEGATIVES, "-"),
     **dict.fromkeys([*vocabulary.CONJUNCTIONS, *",:(—–"], ","),
     **dict.fromkeys(".!?;。", "."),
-    **{"and": "&", "en": "&", "&": "&", "of": "f", "the": "T", "am": "p", "pm": "p", "o'clock": "k"},
+    **dict.fromkeys(("and", "en", "&"), "&"),
+    **dict.fromkeys(("am", "pm"), "p"),
+    "o'clock": "k",
+    "of": "f",
+    "the": "T",
 }
 _TABLES = {
     "o": vocabulary.ORDINALS,

@@ -1,0 +1,48 @@
+import pytest
+
+from evalcore.analysis.checks import failed_checks
+from evalcore.models.cases import Checks
+from evalcore.models.turns import Document, LogParams
+
+REPLY = "Bel de  Coördinator\nvoor 100% (a.s.)."
+PARAMS = LogParams(intent="leave", retrieved=[Document(id="7", title="Leave policy"), Document(id="8")])
+
+
+@pytest.mark.parametrize(
+    "checks",
+    [
+        Checks(),
+        Checks(must_contain=["de coordinator VOOR", "100% (a.s.)", "Coo\u0308rdinator"]),
+        Checks(must_not_contain=["1.0", "B.l", ".*", " "]),
+        Checks(expected_intent="leave", expected_document="leave Policy"),
+        Checks(expected_document="8"),
+    ],
+)
+def test_a_reply_that_meets_its_checks_fails_none(checks):
+    assert failed_checks(checks, REPLY, PARAMS) == []
+
+
+def test_each_failed_check_gets_a_sentence():
+    checks = Checks(
+        must_contain=["HR", "bel"],
+        must_not_contain=["COORDINATOR"],
+        expected_intent="pay",
+        expected_document="Leave",
+    )
+    assert failed_checks(checks, REPLY, PARAMS) == [
+        "The reply does not contain “HR”.",
+        "The reply contains “COORDINATOR”, which it must not.",
+        "The intent should be “pay”, but it was “leave”.",
+        "The document “Leave” should be retrieved, but it was not.",
+    ]
+
+
+def test_an_agent_that_reports_nothing_fails_the_checks_that_need_it():
+    assert failed_checks(Checks(expected_intent="pay", expected_document="7"), REPLY, LogParams()) == [
+        "The intent should be “pay”, but the agent reported no intent.",
+        "The document “7” should be retrieved, but the agent reported no documents.",
+    ]
+
+
+def test_marks_that_spell_another_word_are_not_taken_for_accents():
+    assert failed_checks(Checks(must_not_contain=["か"]), "が", PARAMS) == []
