@@ -24,7 +24,8 @@ _LIMIT = re.compile(
     r"|(?<=not )only|(?<=niet )alleen"
 )
 _CONDITION = re.compile(
-    r"""(?: \b(?:if|in\ case|als(?=\ (?:je|u|d[ai]t|het|er|iets)\b)|indien|mocht) | ^(?:should|kom|kun|lukt|werkt|heb|is) )
+    r"""(?: \b(?:if|in\ case|als(?=\ (?:je|u|d[ai]t|het|er|iets)\b)|indien|mocht)
+          | ^(?:should|kom|kun|lukt|werkt|heb|is) )
         \ (?:\S+\ ){0,4}(?:not|no|cannot|unable|nothing|niet|geen|niets)\b""",
     re.VERBOSE,
 )

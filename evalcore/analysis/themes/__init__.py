@@ -1,19 +1,20 @@
 """Themes: groups of questions about one subject, each with a label."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
-from evalcore.analysis.themes.grouping import group, unit
+from evalcore.analysis.themes.grouping import group
 from evalcore.analysis.themes.labels import label
-from evalcore.analysis.themes.words import features, split
+from evalcore.analysis.themes.words import wording
 from evalcore.models.base import Model
 
 FEWEST = 12
 OTHER = "Other questions"
+_EXAMPLES = 3
 
 
 class Group(Model):
@@ -25,27 +26,34 @@ class Group(Model):
 
 
 def find_groups(texts: Sequence[str], vectors: NDArray[np.float32] | None = None) -> list[Group]:
-    """Put every text in one group, largest first and `OTHER` last. Fewer than `FEWEST` give none."""
+    """Put every text in one group: largest first, and those that fit no theme last, as `OTHER`.
+
+    `vectors` are embeddings, one row a text. Fewer than `FEWEST` texts give no groups.
+    The order of the texts makes no difference.
+    """
+    if vectors is not None and len(vectors) != len(texts):
+        raise ValueError(f"There are {len(texts)} texts and {len(vectors)} vectors. Give one vector a text.")
     if len(texts) < FEWEST:
         return []
-    positions: dict[tuple[str, ...], list[int]] = {}
-    for i in sorted(range(len(texts)), key=texts.__getitem__):
-        positions.setdefault(tuple(w.lower() for w in split(texts[i])), []).append(i)
-    wordings = sorted(positions, key=lambda w: (crc32(" ".join(w).encode()), w))
-    first = [positions[w][0] for w in wordings]
-    rows = features(wordings) if vectors is None else unit(vectors[first])
-    found, fit = group(rows)
-    order = np.argsort(-fit, kind="stable")
-    sizes: Counter[int] = Counter()
-    for w, g in zip(wordings, found.tolist(), strict=True):
-        sizes[g] += len(positions[w])
-    parts = [order[found[order] == g].tolist() for g, _ in sizes.most_common()]
-    names = label([[texts[first[i]] for i in part[:200]] for part in parts])
-    return [
-        Group(
-            label=name or OTHER,
-            members=sorted(p for i in part for p in positions[wordings[i]]),
-            examples=[first[i] for i in part[:3]],
-        )
-        for name, part in zip(names, parts, strict=True)
-    ]
+
+    copies: dict[str, list[int]] = defaultdict(list)
+    for position in sorted(range(len(texts)), key=texts.__getitem__):
+        copies[wording(texts[position])].append(position)
+    # Frequent wordings first and the rest shuffled, so that the first rows are a fair sample.
+    wordings = sorted(copies, key=lambda w: (-len(copies[w]), crc32(w.encode()), w))
+    rows = [copies[w] for w in wordings]
+    embedded = None if vectors is None else vectors[[row[0] for row in rows]]
+    parts, other = group(wordings, np.array([len(row) for row in rows]), embedded)
+
+    def gather(name: str, part: list[int]) -> Group:
+        members = sorted(position for i in part for position in rows[i])
+        return Group(label=name, members=members, examples=[rows[i][0] for i in part[:_EXAMPLES]])
+
+    groups = []
+    names = label([[texts[position] for i in part for position in rows[i]] for part in parts])
+    for name, part in zip(names, parts, strict=True):
+        if name:
+            groups.append(gather(name, part))
+        else:
+            other += part
+    return [*groups, gather(OTHER, other)] if other else groups

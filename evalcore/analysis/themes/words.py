@@ -1,47 +1,69 @@
 """The words of a question, and a vector that stands for them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
+from zlib import crc32
 
 import numpy as np
 from scipy import sparse
 
-LONGEST = 400
+from evalcore.analysis.themes.vocabulary import COURTESY, FILLER
 
-_FILLER = """
-a about after again all also am an and any anyone anything are as at be because been before being but by can
-can't cannot could did didn't do does doesn't don't for from get give go going got had has have having he hello her
-here hey hi him his how i i'd i'll i'm i've if in into is isn't it it's its just know let like many may me might much
-must my need no not now of on one or our out please shall she should so some still tell than thank thanks that the
-their them then there these they this those to too up us very want was way we were what what's whats when where
-which who why will with would you your
-aan al alle alles als alsjeblieft alstublieft ben bij daar dan dat de deze die dit doe doen door dus een eens en er
-even ga gaan gaat geef geen graag haar hallo heb hebben hebt heeft het hier hij hoe hoeveel hoi hun ik je jij
-jouw jullie kan krijg kun kunnen kunt laat maar mag met mij mijn moet moeten naar niet nog nu om ons onze ook op
-over te tot u uit uw van voor waar waarom wanneer wat wel welk welke werd weten wie wij wil willen word worden wordt
-zal ze zij zijn zo zou
-"""
-FILLER = frozenset(_FILLER.split())
-_WORD = re.compile(r"\w+(?:['-]\w+)*")
+_ENDS = 250
+_COLUMNS = 2**18
+_FILLER_WEIGHT = 0.55
+# The pieces of a five-letter word. Longer words weigh no more, or one compound would drown the rest.
+_FULL_WEIGHT = 12
+
+# Han and hiragana are written without spaces, so each sign counts as a word.
+_SIGN = "\u3041-\u3096\u3400-\u9fff"
+# \w leaves out combining marks, which are the vowels of Hindi and Thai.
+_MARK = "".join(c for c in map(chr, range(0x300, 0x2000)) if unicodedata.category(c).startswith("M"))
+_LETTERS = rf"[^\W{_SIGN}]+(?:[{_MARK}]+[^\W{_SIGN}]*)*"
+WORD = re.compile(rf"[{_SIGN}]|{_LETTERS}(?:['-]{_LETTERS})*")
 
 
-def split(text: str) -> list[str]:
-    return _WORD.findall(text[:LONGEST].replace("’", "'"))
+def excerpt(text: str) -> str:
+    """The part that is read. In a long message the question comes before or after what was pasted."""
+    if len(text) > 2 * _ENDS:
+        text = f"{text[:_ENDS]} … {text[-_ENDS:]}"
+    return unicodedata.normalize("NFC", text).replace("’", "'")
 
 
-def _count(rows: Iterable[Iterable[str]]) -> tuple[sparse.csr_array, list[str]]:
-    columns: dict[str, int] = {}
-    found: list[int] = []
+def wording(text: str) -> str:
+    """The same for texts that differ only in case, punctuation or courtesies."""
+    words = WORD.findall(excerpt(text).lower())
+    return " ".join(word for word in words if word not in COURTESY)
+
+
+def features(wordings: Sequence[str]) -> sparse.csr_array:
+    """A row of length one for each wording, over runs of letters, which match inflections and typing errors.
+
+    Rare words get no extra weight: the word that many questions share is their subject.
+    """
+    words: dict[str, int] = {}
+    used = [{words.setdefault(word, len(words)) for word in text.split()} for text in wordings]
+    pieces = _marked(map(_pieces, words), _COLUMNS)
+    weights = np.array([_FILLER_WEIGHT if word in FILLER else 1.0 for word in words])
+    weights /= np.sqrt(np.maximum(1, pieces.sum(axis=1) / _FULL_WEIGHT))
+    return unit(_marked(used, len(words)) @ sparse.diags_array(weights) @ pieces)
+
+
+def unit(rows: sparse.csr_array) -> sparse.csr_array:
+    return sparse.diags_array(1 / np.sqrt(rows.multiply(rows).sum(axis=1) + 1e-12)) @ rows
+
+
+def _pieces(word: str) -> set[int]:
+    padded = f" {word} "
+    runs = (padded[i : i + n] for n in (3, 4, 5) for i in range(len(padded) - n + 1))
+    return {crc32(run.encode()) % _COLUMNS for run in runs}
+
+
+def _marked(rows: Iterable[set[int]], width: int) -> sparse.csr_array:
+    columns: list[int] = []
     ends = [0]
     for row in rows:
-        found += [columns.setdefault(term, len(columns)) for term in dict.fromkeys(row)]
-        ends.append(len(found))
-    return sparse.csr_array((np.ones(len(found)), found, ends), (len(ends) - 1, len(columns))), list(columns)
-
-
-def features(wordings: Sequence[Sequence[str]]) -> sparse.csr_array:
-    uses, words = _count(wordings)
-    pieces, _ = _count((f" {w} "[i : i + n] for n in (3, 4, 5) for i in range(len(w) + 3 - n)) for w in words)
-    rows = uses @ sparse.diags_array([0.3 if w in FILLER else 1.0 for w in words]) @ pieces
-    rows = rows @ sparse.diags_array(1 + np.log(len(wordings) / (rows > 0).sum(axis=0)))
-    return sparse.diags_array(1 / np.sqrt(rows.power(2).sum(axis=1) + 1e-9)) @ rows
+        columns += row
+        ends.append(len(columns))
+    return sparse.csr_array((np.ones(len(columns)), columns, ends), shape=(len(ends) - 1, width))
