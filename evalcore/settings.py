@@ -1,5 +1,6 @@
 """Settings, from the environment or `.streamlit/secrets.toml`, for pages and commands alike."""
 
+import ipaddress
 import tomllib
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -19,10 +20,22 @@ def _variable(field: str) -> str:
     return field.upper() if field.startswith(("supabase_", "openai_")) else f"EVALCORE_{field.upper()}"
 
 
+def is_loopback(host: str) -> bool:
+    """Whether only this machine can use the name or address, so that nobody need sign in."""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+def secrets_files() -> list[Path]:
+    """Where settings may be written down; the later file wins."""
+    return [folder / ".streamlit" / "secrets.toml" for folder in (Path.home(), Path.cwd())]
+
+
 def _secrets() -> dict[str, Any]:
     values: dict[str, Any] = {}
-    for folder in (Path.home(), Path.cwd()):
-        path = folder / ".streamlit" / "secrets.toml"
+    for path in secrets_files():
         if path.is_file():
             try:
                 values |= tomllib.loads(path.read_text(encoding="utf-8-sig"))
@@ -66,6 +79,7 @@ class Settings(BaseSettings):
     user_header: str = "X-Forwarded-Email"
     analysts: str | None = None
     viewers: str | None = None
+    emails_are_verified: bool = False
 
     @classmethod
     def settings_customise_sources(
@@ -106,7 +120,9 @@ class Settings(BaseSettings):
 def load_settings(**overrides: Any) -> Settings:
     """Read the settings; a keyword such as `org_id=` goes before the environment and the file."""
     if unknown := sorted(overrides.keys() - Settings.model_fields.keys()):
-        raise InputError(f"{unknown[0]} is not a setting.", f"Use one of: {', '.join(Settings.model_fields)}.")
+        raise InputError(
+            f"{unknown[0]} is not a setting.", f"Use one of: {', '.join(Settings.model_fields)}."
+        )
     try:
         return Settings(**{_variable(name): value for name, value in overrides.items()})
     except ValidationError as error:
