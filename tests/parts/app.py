@@ -11,8 +11,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import httpx
+import platformdirs
 
 from evalcore.store.local.cluster import free_port
+from tests.parts.node import TOOLS
 
 EVALCORE_UI = (Path(sys.executable).with_name("evalcore"), "ui")
 _SETTINGS = re.compile("(EVALCORE|SUPABASE|OPENAI|STREAMLIT)_|(WAYLAND_)?DISPLAY$|BROWSER$")
@@ -36,7 +38,9 @@ def running_app(environment, *, cwd, args=(), command=EVALCORE_UI, port=None, po
     With `port_option=None` the app picks its own port, which is read from what it prints.
     """
     inherited = {name: value for name, value in os.environ.items() if not _SETTINGS.match(name)}
-    given = {"EVALCORE_HOME": Path(cwd) / "home"} | environment
+    # The developer's own ~/.streamlit/secrets.toml may name a production database.
+    user = {"HOME": TOOLS / "home", "XDG_CACHE_HOME": platformdirs.user_cache_path()}
+    given = user | {"EVALCORE_HOME": Path(cwd) / "home"} | environment
     port = (port or free_port()) if port_option else None
     with tempfile.TemporaryDirectory() as folder, (Path(folder) / "app.log").open("wb") as log:
         process = subprocess.Popen(
