@@ -1,20 +1,24 @@
-"""A short phrase for each group, in its members' own spelling."""
+"""A label for each group: one or two short phrases, in its members' own spelling."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from evalcore.analysis.themes.grouping import SMALLEST
-from evalcore.analysis.themes.vocabulary import FILLER
+from evalcore.analysis.themes.vocabulary import UNTELLING
 from evalcore.analysis.themes.words import WORD, excerpt
 
+_VALUE = re.compile(r"\d+(?:[ap]m|st|nd|rd|th|e)?")
 _READ = 150
 _LONGEST = 40
 # By the number of telling words: "parental leave" beats "leave" even if only half of the group says it.
 _WORTH = {1: 1.0, 2: 2.2, 3: 2.6, 4: 2.8}
+# A single word gets a second phrase beside it, if this share of the group says that phrase.
+_SECOND = 0.25
 
 
 def label(groups: Sequence[Sequence[str]]) -> list[str | None]:
-    """For each group, a phrase that is common in it and rare in the others. No two are the same.
+    """For each group, phrases that are common in it and rare in the others. No two labels are the same.
 
     A group whose texts share no phrase is no theme, and gets None.
     """
@@ -38,22 +42,34 @@ def label(groups: Sequence[Sequence[str]]) -> list[str | None]:
         shares.append({key: count / len(read) for key, count in counts.items() if count >= SMALLEST})
 
     labels: list[str | None] = []
-    taken = set()
+    taken: set[str] = set()
     for share in shares:
-        scores = {
-            key: s * (s / everywhere[key]) ** 0.5 * worth[key] for key, s in share.items() if key not in taken
-        }
-        best = max(scores, key=lambda key: (scores[key], len(key)), default=None)
-        taken.add(best)
-        labels.append(None if best is None else spellings[best].most_common(1)[0][0])
+        scores = {key: part * (part / everywhere[key]) ** 0.5 * worth[key] for key, part in share.items()}
+        ranked = sorted(scores.keys() - taken, key=lambda key: (-scores[key], -len(key), key))
+        keys = ranked[:1]
+        if keys and worth[keys[0]] == _WORTH[1]:
+            keys += [key for key in ranked if share[key] >= _SECOND and _adds_to(keys[0], key)][:1]
+        taken.update(keys[:1])
+        labels.append(_joined([spellings[key].most_common(1)[0][0] for key in keys]) or None)
     return labels
+
+
+def _adds_to(word: str, phrase: str) -> bool:
+    """False where the phrase repeats the word, also in another form."""
+    return word[:4] not in phrase
+
+
+def _joined(phrases: list[str]) -> str:
+    text = ", ".join(phrases)
+    # "iPhone" keeps its spelling.
+    return text if text[1:2].isupper() else text[:1].upper() + text[1:]
 
 
 def _phrases(text: str) -> Iterator[tuple[str, int]]:
     """Runs of words between punctuation, and how many of them tell. Filler comes only inside, once."""
     text = " ".join(excerpt(text).split())
     words = list(WORD.finditer(text))
-    tells = [word[0].lower() not in FILLER and not word[0].isdigit() for word in words]
+    tells = [word[0].lower() not in UNTELLING and not _VALUE.fullmatch(word[0]) for word in words]
     for first, opening in enumerate(words):
         if not tells[first]:
             continue
@@ -64,4 +80,6 @@ def _phrases(text: str) -> Iterator[tuple[str, int]]:
             if broken or len(phrase) > _LONGEST or telling < last - first:
                 break
             if tells[last]:
-                yield phrase, telling
+                # The capital that opens a question is no part of the word's spelling.
+                opens = first == 0 and opening[0].istitle()
+                yield phrase[0].lower() + phrase[1:] if opens else phrase, telling

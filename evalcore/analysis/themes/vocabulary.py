@@ -7,7 +7,7 @@ _COURTESY = {
     "English": """afternoon cheers dear hello help hey hi kindly know like morning please pls question regards
         sorry tell thank thanks wondering""",
     "Dutch": """alsjeblieft alstublieft alvast aub bedankt dank dankjewel goedemiddag goedemorgen graag groet
-        groeten groetjes hallo hoi vertel vertellen vraagje weten""",
+        groeten groetjes hallo hoi vertel vertellen vraag vraagje weten""",
     "German, French, Spanish": "bitte danke bonjour merci plaît svp favor gracias hola",
 }
 
@@ -35,5 +35,20 @@ _GRAMMAR = {
     "Japanese": " ".join(map(chr, range(ord("ぁ"), ord("ゖ") + 1))),
 }
 
+# These help to group questions, but in a label they say little.
+_VAGUE = {
+    "English": """able allowed anymore around away back between check currently during each else enough ever
+        every exactly find immediately last left next recently set time times look looking lot made make more
+        most off only over per possible put really right same see show since soon take taken through under
+        until use used using while without today tomorrow tonight yesterday monday tuesday wednesday thursday
+        friday saturday sunday january february march april june july august september october november
+        december two three four five six seven eight nine ten""",
+    "Dutch": """af eigenlijk elke huidige komen komt krijgen maak maken meer mogelijk neem nemen nodig precies
+        s staan staat steeds tijdens toe toon tussen vind vinden voeg zet zie zien zit zoek zonder vandaag
+        morgen vanavond gisteren maandag dinsdag woensdag donderdag vrijdag zaterdag zondag januari februari
+        maart mei juni juli augustus oktober twee drie vier vijf zes zeven acht negen tien""",
+}
+
 COURTESY = frozenset(" ".join(_COURTESY.values()).split())
 FILLER = COURTESY | frozenset(" ".join(_GRAMMAR.values()).split())
+UNTELLING = FILLER | frozenset(" ".join(_VAGUE.values()).split())

@@ -8,8 +8,9 @@ from zlib import crc32
 import numpy as np
 from scipy import sparse
 
-from evalcore.analysis.themes.vocabulary import COURTESY, FILLER
+from evalcore.analysis.themes.vocabulary import COURTESY, FILLER, UNTELLING
 
+_REFERENCE = re.compile(r"\d{5,}")
 _ENDS = 250
 _COLUMNS = 2**18
 _FILLER_WEIGHT = 0.55
@@ -32,8 +33,8 @@ def excerpt(text: str) -> str:
 
 
 def wording(text: str) -> str:
-    """The same for texts that differ only in case, punctuation or courtesies."""
-    words = WORD.findall(excerpt(text).lower())
+    """The same for texts that differ only in case, punctuation, courtesies or the likes of an order number."""
+    words = WORD.findall(_REFERENCE.sub("", excerpt(text).lower()))
     return " ".join(word for word in words if word not in COURTESY)
 
 
@@ -48,6 +49,14 @@ def features(wordings: Sequence[str]) -> sparse.csr_array:
     weights = np.array([_FILLER_WEIGHT if word in FILLER else 1.0 for word in words])
     weights /= np.sqrt(np.maximum(1, pieces.sum(axis=1) / _FULL_WEIGHT))
     return unit(_marked(used, len(words)) @ sparse.diags_array(weights) @ pieces)
+
+
+def keywords(wordings: Sequence[str]) -> sparse.csr_array:
+    """A row for each wording, with a one for the beginning of each word that tells."""
+    stems: dict[str, int] = {}
+    telling = ([word[:5] for word in text.split() if word not in UNTELLING] for text in wordings)
+    used = [{stems.setdefault(stem, len(stems)) for stem in row} for row in telling]
+    return _marked(used, len(stems))
 
 
 def unit(rows: sparse.csr_array) -> sparse.csr_array:
