@@ -4,7 +4,10 @@
 
 The wordings are made up and model-written. A file starts with a line each of greetings, closers and
 refusals; each later block is a topic: a number, a date, a link, a statement and its opposite, with "|"
-between wordings. The real answers are those of IBM's MTRAG benchmark (Apache-2.0), in DATA_FOLDER/mtrag.
+between wordings. No rule may be fitted to the held_out files: to mend what they show, rename them to
+tuning files and write new ones.
+
+The real answers are those of IBM's MTRAG benchmark (Apache-2.0), in DATA_FOLDER/mtrag.
 """
 
 import difflib

@@ -79,6 +79,10 @@ def difference(previous: Sequence[Sample], current: Sequence[Sample]) -> Differe
 
     readings = {text: _Reading(text) for text in texts}
     old, new = [readings[text] for text in old_texts], [readings[text] for text in new_texts]
+    replies = [reading.statements for reading in readings.values()]
+    for side in old, new:
+        for reading in side:
+            reading.statements.drop_asides([repeat.statements for repeat in side], replies)
     old_split = _intent_change(old_intents) + _disagreement(old, _changes)
     new_split = _intent_change(new_intents) + _disagreement(new, _changes)
     rerouted = _intent_change(old_intents + new_intents)

@@ -1,4 +1,5 @@
 import random
+from operator import itemgetter
 
 import numpy as np
 import pytest
@@ -50,9 +51,16 @@ def test_more_ratings_than_calls_count_as_all_of_them():
     assert rising([(30, 20, 1, 20), (30, 20, 25, 20)]) == [True, False]
 
 
-def windows(first_rate=0.12, first_total=150):
+def flagged(counts, first_rate=0.12, first_total=150):
+    """The share of simulated windows of twenty intents whose flags count. `pytest -rP` shows it."""
+    share = np.mean([counts(flags) for flags in windows(first_rate, first_total)])
+    print(f"{share:.1%} of the windows")
+    return share
+
+
+def windows(first_rate, first_total):
     rng = np.random.default_rng(0)
-    for _ in range(500):
+    for _ in range(1000):
         first = (rng.binomial(first_total, first_rate), first_total, rng.binomial(150, 0.12), 150)
         steady = zip(rng.integers(20, 2000, 19), rng.uniform(0.05, 0.4, 19), strict=True)
         others = [(rng.binomial(n, rate), int(n), rng.binomial(n, rate), int(n)) for n, rate in steady]
@@ -60,12 +68,12 @@ def windows(first_rate=0.12, first_total=150):
 
 
 def test_twenty_steady_intents_show_a_flag_in_at_most_one_window_in_twenty():
-    assert np.mean([any(flags) for flags in windows()]) <= 0.05
+    assert flagged(any) <= 0.05
 
 
 def test_a_rate_that_triples_is_flagged_nine_times_in_ten():
-    assert np.mean([flags[0] for flags in windows(first_rate=0.36)]) >= 0.9
+    assert flagged(itemgetter(0), first_rate=0.36) >= 0.9
 
 
 def test_triple_the_volume_at_the_same_rate_is_not_flagged():
-    assert np.mean([flags[0] for flags in windows(first_total=450)]) <= 0.01
+    assert flagged(itemgetter(0), first_total=450) <= 0.01

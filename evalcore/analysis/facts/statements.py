@@ -1,7 +1,7 @@
 """What a reply denies or refuses, and whether another reply says the opposite."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,13 +9,14 @@ from evalcore.analysis.facts.words import Word
 
 _CLAUSE = re.compile(r"[^.,&]+")
 _COURTESY = re.compile(
-    r"""\b(?: (?:not|never)\ (?:hesitate|worry|forget|panic|be\ (?:afraid|shy))
+    r"""\b(?: (?:not|never)\ (?:hesitate|worry|forget|panic|be\ (?:afraid|shy|a\ stranger))
       | not\ (?:a\ problem|to\ worry|mention\ it)
       | why\ not | no\ (?:problem|worries|trouble|stress|rush|doubt|matter|need\ to\ (?:worry|panic))
       | (?:whether|or)\ (?:or\ )?not | without\ (?:delay|hesitation|doubt) | at\ no\ (?:\w+\ )?(?:cost|charge)
-      | (?:aarzel|twijfel|schroom|vergeet)\ (?:\w+\ ){0,2}niet | niet\ (?:vergeten|duidelijk|getreurd)
-      | geen\ (?:enkel\ )?(?:probleem|zorgen|dank|paniek|punt|stress) | al\ dan\ niet | of\ niet | zo\ niet
-      | zonder\ (?:twijfel|meer) )\b""",
+      | niet\ bang | (?:aarzel|twijfel|schroom|vergeet)\ (?:\w+\ ){0,2}niet
+      | niet\ (?:vergeten|duidelijk|getreurd)
+      | geen\ (?:enkel\ )?(?:probleem|zorgen|dank|paniek|punt|stress|moeite|haast)
+      | al\ dan\ niet | of\ niet | zo\ niet | zonder\ (?:twijfel|meer) )\b""",
     re.VERBOSE,
 )
 # "No more than 5" rewords "at most 5". It is a denial only against a reply that says "more than 5".
@@ -34,6 +35,7 @@ _SPEAKER = re.compile(
     r"""\b(?: i\b(?!(?:['’]m|\ am)\ (?:afraid|sorry)|\ (?:think|believe|see|understand|would|recommend))
       | ik\b(?!\ (?:ben\ bang|denk|vrees|begrijp|raad|zie\ dat)) | (?:me|my|mij|mijn)\b
       | (?:no|any|enough|specific|that|this|geen|die|genoeg)\ (?:\w+\ )?informati
+      | no\ (?:idea|clue) | geen\ (?:flauw\ )?idee
       | (?:the|these|provided|de)\ (?:documents?|documenten|context|sources|bronnen)\b )""",
     re.VERBOSE,
 )
@@ -41,12 +43,20 @@ _SERVICE = re.compile(
     r"""\b(?: help|assist|answer|know|find|found|provide|share|say|tell|discuss|advi[sc]e|comment|sure|have
       | give|cover|include|access|disclose|comply|contain|mention|specif|information|do\ that
       | beantwoord|antwoord|weet|vind|gevonden|geven|delen|zeggen|vertellen|heb\b|toegang|informatie
-      | ingaan|staat)""",
+      | ingaan|staat|idea|idee|clue|guess|speculate|look\ (?:\w+\ )?up|turn\ up|opzoeken)""",
     re.VERBOSE,
 )
 _DECLINING = re.compile(
-    r"(?:outside|beyond|out of) (?:of )?(?:my |what i |(?:the )?scope)|buiten mijn"
-    r"|i (?:must|have to) (?:decline|refuse)"
+    r"(?:outside|beyond|out of) (?:of )?(?:my |(?:what|the \w+(?: that)?) i |(?:the )?scope)"
+    r"|buiten (?:mijn|wat ik|de \w+ die ik)|i (?:must|have to) (?:decline|refuse)"
+    r"|i can only (?:help|assist|answer)|ik kan (?:je |u )?alleen (?:helpen|vragen)"
+)
+_DECLINING_CUES = ("outside", "beyond", "scope", "decline", "refuse", "buiten", "i can only", "alleen")
+# No subject: "No trouble", "Don't be shy", or a Dutch imperative, whose negator follows the verb.
+_TERSE = re.compile(
+    r"""(?: (?:please\ )?(?:do\ )?(?:not?|never|nothing)
+      | (?:\w+\ (?:je\ |u\ )?(?:vooral\ |zeker\ )?)?(?:geen|niets?|niks|nooit) )\b""",
+    re.VERBOSE,
 )
 # Matching clauses is quadratic, so only this many of those that differ are looked at.
 _MOST_CLAUSES = 100
@@ -60,6 +70,8 @@ class Clause(NamedTuple):
     condition: bool
     personal: bool
     refusal: bool
+    terse: bool
+    """Short and without a subject, as courtesies are."""
 
 
 class Flip(NamedTuple):
@@ -82,7 +94,7 @@ class Statements:
         ]
         self.refusal = next((clause.text for clause in self._negated if clause.refusal), None)
         lower = text.lower()
-        if any(cue in lower for cue in ("outside", "beyond", "scope", "decline", "refuse", "buiten")):
+        if any(cue in lower for cue in _DECLINING_CUES):
             self.refusal = self.refusal or (found[0] if (found := _DECLINING.search(lower)) else None)
         # "I can't look into that" is no sure refusal, but beside one it is taken for its rewording.
         self.may_refuse = bool(self.refusal) or any(clause.personal for clause in self._negated)
@@ -107,6 +119,25 @@ class Statements:
         ):
             return [Flip(self._answer, other._answer, sure=True)]
         return flips
+
+    def drop_asides(self, repeats: Sequence["Statements"], replies: Sequence["Statements"]) -> None:
+        """Forget the terse denials that a repeat leaves out and that none of the replies goes into.
+
+        No list holds every courtesy with a negator in it, but repeats show which ones come and go.
+        """
+        self._negated = [
+            clause
+            for clause in self._negated
+            if not clause.terse
+            or len(self._negated) > _MOST_CLAUSES
+            or all(clause.stems <= repeat.stems for repeat in repeats)
+            or any(reply._goes_into(clause) for reply in replies)
+        ]
+
+    def _goes_into(self, denial: Clause) -> bool:
+        return _closest(denial, self._affirmed)[1] >= 0.5 or any(
+            clause.stems & denial.stems for clause in self._negated if not clause.terse
+        )
 
     @cached_property
     def substance(self) -> int:
@@ -177,7 +208,9 @@ def _clause(words: list[Word], shape: str) -> Clause:
     refusal = personal and bool(_SERVICE.search(plain))
     text = " ".join([word.text for word in words])
     limit = bool(_LIMIT.search(plain))
-    return Clause(text, _stems(words), denials, limit, condition, personal, refusal)
+    stems = _stems(words)
+    terse = bool(denials) and len(stems) <= 3 and bool(_TERSE.match(plain))
+    return Clause(text, stems, denials, limit, condition, personal, refusal, terse)
 
 
 def _closest(clause: Clause, others: Iterable[Clause]) -> tuple[str | None, float]:

@@ -33,6 +33,7 @@ _VALUE = re.compile(
 # Alone, these are as often a pronoun or a turn of phrase as a count. "Ten" is also Dutch for "at the".
 _VAGUE = frozenset({"one", "één", "half", "helft", "halve"})
 _DUTCH_TEN = frozenset({"minste", "hoogste", "laatste", "slotte", "opzichte", "behoeve", "laste", "eerste"})
+_IDIOMS = frozenset({("think", "twice"), ("thinking", "twice")})
 # Looking for swapped roles is quadratic in the number of values.
 _MOST_ROLES = 30
 
@@ -154,6 +155,8 @@ def _value(found: re.Match[str], words: list[Word]) -> Value | None:
                 "amount", (_quantity(span), (first if first.code == "c" else last).meaning), start, end
             )
     if shape == "w" and first.text.lower() == "ten" and end < len(words) and words[end].text in _DUTCH_TEN:
+        return None
+    if shape == "w" and start and (words[start - 1].text.lower(), first.text.lower()) in _IDIOMS:
         return None
     unit = _unit(span) if last.code == "u" and (shape[-2] != "a" or first.meaning == "0.5") else ""
     vague = "o" in shape or (first.text.lower() in _VAGUE and (len(shape) == 1 or "x" in shape))

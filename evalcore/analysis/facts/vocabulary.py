@@ -58,7 +58,10 @@ NEGATIVES = _set("""
     non without unless unable unavailable ineligible impossible prohibited forbidden banned barred
     disallowed excluded optional voluntary unnecessary unpaid unsupported invalid denied rejected
     nonrefundable zonder tenzij onmogelijk verboden uitgesloten optioneel vrijwillig onnodig onbetaald
-    ongeldig afgewezen geweigerd
+    ongeldig afgewezen geweigerd inaccessible inactive incompatible incomplete incorrect insufficient
+    inapplicable illegal unaffected unauthorised unauthorized unchanged uninsured unknown unlimited unsafe
+    unsuitable untaxed onbekend onbeperkt onbelast onbereikbaar ongeschikt ongewijzigd onjuist ontoegankelijk
+    onveilig onveranderd onverzekerd onvoldoende onvolledig
 """)
 CONJUNCTIONS = _set("but however although though whereas while because so maar echter terwijl omdat want dus")
 

@@ -48,7 +48,7 @@ _NUMERAL = "|".join(sorted(filter(str.isalpha, vocabulary.CARDINALS), key=len, r
 _COMPOUND = re.compile(rf"(?:{_NUMERAL})(?:(?:en)?(?:{_NUMERAL})){{0,7}}")
 _ORDINAL_ENDING = re.compile(r"(?:th|ste|de)$")
 _DUTCH_UNIT = re.compile(r"(.{3,}?)(dag|dagen|uren|weken|maanden)")
-_ENDING = re.compile(r"(?<=...)(?:ie[sd]|ing|ed|en|es|[estdy])$")
+_ENDING = re.compile(r"(?<=...)(?:ie[sd]|ing|ed|en|es|[td]s|[estdy])$")
 _CODES = {
     **dict.fromkeys(vocabulary.FILLER, "s"),
     **dict.fromkeys(vocabulary.EACH, "a"),

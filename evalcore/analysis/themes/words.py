@@ -33,7 +33,7 @@ def excerpt(text: str) -> str:
 
 
 def wording(text: str) -> str:
-    """The same for texts that differ only in case, punctuation, courtesies or the likes of an order number."""
+    """The same for texts that differ only in case, punctuation, courtesies or a long number."""
     words = WORD.findall(_REFERENCE.sub("", excerpt(text).lower()))
     return " ".join(word for word in words if word not in COURTESY)
 
