@@ -1,1 +1,1 @@
-pytest_plugins = ["tests.parts.postgres", "tests.parts.browser", "tests.parts.fake_services"]
+pytest_plugins = [f"tests.parts.{part}" for part in ("postgres", "browser", "fake_services", "team")]

@@ -1,8 +1,10 @@
 """Completions and embeddings from any OpenAI-compatible service. No other module touches `openai`."""
 
-from collections.abc import Iterator, Sequence
+import asyncio
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import Field, FiniteFloat
 
@@ -14,6 +16,8 @@ from evalcore.settings import Settings
 
 if TYPE_CHECKING:
     from openai import AsyncOpenAI
+
+_T = TypeVar("_T")
 
 # A token is at least one byte, so these keep within the API's limits in tokens without a tokenizer.
 MAX_TEXT_BYTES = 8_000
@@ -158,6 +162,20 @@ class LanguageModel:
             raise ModelError("OPENAI_API_KEY holds a character that HTTP cannot carry.", _CHECK_KEY) from None
         except ValueError:
             raise ModelError("The model's service did not answer in OpenAI's format.", _CHECK_MODEL) from None
+
+
+def with_model(settings: Settings, use: Callable[[LanguageModel], Awaitable[_T]]) -> _T:
+    """Use the model from plain code. It gets a thread of its own, since a notebook's already has a loop."""
+
+    async def session() -> _T:
+        model = LanguageModel(settings)
+        try:
+            return await use(model)
+        finally:
+            await model.close()
+
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(asyncio.run, session()).result()
 
 
 def _chosen(model: str | None, variable: str) -> str:

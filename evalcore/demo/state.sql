@@ -9,5 +9,5 @@ create table demo.conversations (
     ends_at timestamptz not null
 );
 
-create table demo.clock (moved_at timestamptz, zone text);
+create table demo.clock (moved_at timestamptz, zone text, seeded boolean not null default false);
 insert into demo.clock default values;

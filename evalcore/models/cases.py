@@ -1,14 +1,14 @@
 """Test cases."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from evalcore.models.base import Model
-from evalcore.models.turns import Message
+from evalcore.models.turns import Message, read_history
 
-HistoryState = Literal["whole", "cut", "missing"]
+HistoryState = Literal["whole", "cut", "missing", "unreadable"]
 
 
 class Checks(Model):
@@ -51,3 +51,14 @@ class Case(CaseDraft):
     last_run_tokens: int | None = None
     last_run_call_log_id: str | None = None
     last_status: str | None = None
+    last_run: str | None = None
+    """The run that holds the newest result, whose status is `last_status`."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_the_team_wrote_it(cls, row: dict[str, Any]) -> dict[str, Any]:
+        """One odd row from the team's own code must not hide the others."""
+        row = row | {field: row.get(field) or "" for field in ("name", "person_name", "inbound_text")}
+        if (history := read_history(row.get("conversation_history"))) is None:
+            row["history_state"] = "unreadable"
+        return row | {"conversation_history": history or []}

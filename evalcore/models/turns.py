@@ -1,8 +1,9 @@
 """One turn of a conversation: what the agent is asked, and what it answers."""
 
+from functools import cache
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, ConfigDict, Field
+from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
 from pydantic.alias_generators import to_camel
 
 from evalcore.models.base import Model
@@ -11,6 +12,21 @@ from evalcore.models.base import Model
 class Message(Model):
     role: Literal["user", "assistant"]
     content: str
+
+
+@cache
+def _history() -> TypeAdapter[list[Message]]:
+    return TypeAdapter(list[Message])
+
+
+def read_history(stored: Any) -> list[Message] | None:
+    """A stored `conversation_history`, which a text column holds as JSON. None if it is something else."""
+    try:
+        if stored and isinstance(stored, str):
+            return _history().validate_json(stored)
+        return _history().validate_python(stored or [])
+    except ValidationError:
+        return None
 
 
 class Document(Model):

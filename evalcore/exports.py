@@ -1,0 +1,167 @@
+"""Everything behind a filter, as the rows of a file."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from io import BytesIO
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+from evalcore.calls import Place
+from evalcore.cases import Cases
+from evalcore.compare import Compare
+from evalcore.errors import InputError
+from evalcore.files import writer
+from evalcore.files.writer import Column, Excel, Format, Kind, Written
+from evalcore.models.pairs import Comparison
+from evalcore.review import verdicts_on
+from evalcore.window import Window, span
+
+Subject = Literal["calls", "feedback", "issues", "cases", "results"]
+_Page = Sequence[Sequence[Any]]
+
+_ROWS_A_REQUEST = 2_500
+_KINDS: dict[str, Kind] = {
+    **dict.fromkeys(["created_at"], "time"),
+    **dict.fromkeys(["latency_ms", "agent_latency_ms", "total_tokens", "tokens", "repeat"], "integer"),
+    **dict.fromkeys(
+        ["negative", "positive", "calls", "sample", "previous_negative", "previous_sample"], "integer"
+    ),
+    **dict.fromkeys(["rate", "rate_low", "rate_high", "previous_rate"], "number"),
+    **dict.fromkeys(["retrieved", "conversation_history"], "json"),
+    "rising": "boolean",
+}
+_HEADERS = {
+    "calls": "id created_at intent question reply agent model latency_ms total_tokens message_id conversation_id "
+    "org_id person_id person_name department retrieved system_prompt",
+    "feedback": "id created_at rating intent question reply comment diagnosis model_diagnosis message_id call_id "
+    "org_id",
+    "issues": "intent negative positive calls rate sample rate_low rate_high rising previous_negative "
+    "previous_sample previous_rate latest_diagnosis rate_over from to timezone",
+    "results": "run case name repeat status question previous reply change changed_facts failed_checks verdict "
+    "note reviewer comment error latency_ms agent_latency_ms tokens intent model agent_version created_at id "
+    "conversation_history person_id person_name department org_id source_log_id",
+}
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which rows to export. Each subject uses the filters that its page has."""
+
+    window: Window | None = None
+    text: str = ""
+    place: Place = "question"
+    intent: str | None = None
+    only_negative: bool = False
+    suite: str | None = None
+    run: str | None = None
+    base: str | None = None
+    ids: Sequence[str] | None = None
+
+
+class Exports(Cases, Compare):
+    def export(
+        self,
+        subject: Subject,
+        path: Path | str,
+        selection: Selection | None = None,
+        *,
+        excel: Excel = "english",
+    ) -> Written:
+        """Stream to a .csv, .xlsx or .jsonl file. A failure leaves no half file."""
+        columns, pages = self._table(subject, selection or Selection())
+        return writer.save(Path(path), columns, _one_ahead(pages), zone=self.zone, excel=excel)
+
+    def export_bytes(
+        self, subject: Subject, format: Format, selection: Selection, *, excel: Excel, most_rows: int
+    ) -> tuple[bytes, Written]:
+        """The same in memory, for a download."""
+        columns, pages = self._table(subject, selection)
+        stream = BytesIO()
+        notices: list[str] = []
+
+        def capped() -> Iterator[_Page]:
+            room = most_rows
+            for page in pages:
+                yield page[:room]
+                if (room := room - len(page)) < 0:
+                    notices.append(f"The file holds only the first {most_rows:,} rows.")
+                    return
+
+        written = writer.write(stream, format, columns, _one_ahead(capped()), zone=self.zone, excel=excel)
+        return stream.getvalue(), Written(rows=written.rows, notices=notices + written.notices)
+
+    def _table(self, subject: Subject, chosen: Selection) -> tuple[Sequence[Column], Iterator[_Page]]:
+        if subject not in get_args(Subject):
+            raise InputError(
+                f"{subject!r} cannot be exported.", f"Choose from {', '.join(get_args(Subject))}."
+            )
+        if subject == "cases":
+            from evalcore.files.cases import CASE_COLUMNS, case_row
+
+            cases = self._case_pages(suite=chosen.suite, ids=chosen.ids, text=chosen.text)
+            return CASE_COLUMNS, ([case_row(case) for case in page] for page in cases)
+        names = _HEADERS[subject].split()
+        columns = [Column(name, _KINDS.get(name, "text")) for name in names]
+        if subject == "calls":
+            filters = (chosen.text, chosen.place, chosen.intent, chosen.window)
+            return columns, (
+                rows for rows, _ in self._call_pages(*filters, _ROWS_A_REQUEST, whole=True, ids=chosen.ids)
+            )
+        records = {"feedback": self._feedback, "issues": self._issue_list, "results": self._results}[subject](
+            chosen
+        )
+        return columns, ([[record[name] for name in names] for record in page] for page in records)
+
+    def _feedback(self, chosen: Selection) -> Iterator[list[dict[str, Any]]]:
+        wanted = None if chosen.ids is None else set(chosen.ids)
+        options = {"only_negative": chosen.only_negative, "whole": True, "stride": 2 * _ROWS_A_REQUEST}
+        for page in self._rating_pages(chosen.window, chosen.intent, **options):
+            yield [row for row in page if wanted is None or row["id"] in wanted]
+
+    def _issue_list(self, chosen: Selection) -> Iterator[list[dict[str, Any]]]:
+        report = self.issues(chosen.window)
+        shared = report.model_dump(mode="json", include={"from_", "to", "timezone"}) | {
+            "rate_over": report.basis
+        }
+        yield [
+            issue.model_dump()
+            | dict(zip(("rate_low", "rate_high"), issue.interval or (None, None), strict=True))
+            | {f"previous_{name}": value for name, value in issue.previous}
+            | shared
+            for issue in report.intents
+            if chosen.intent in (None, issue.intent)
+        ]
+
+    def _results(self, chosen: Selection) -> Iterator[list[dict[str, Any]]]:
+        window = None if chosen.run else self._window(chosen.window, None)
+        runs = [chosen.run] if chosen.run else self.store.call("runs_of", **span(window, self.zone))
+        for run in runs:
+            yield list(_result_records(self.compare(chosen.base, run, histories=True), chosen.ids))
+
+
+def _result_records(comparison: Comparison, ids: Sequence[str] | None) -> Iterator[dict[str, Any]]:
+    verdicts, wanted = verdicts_on(comparison), None if ids is None else set(ids)
+    for pair in comparison.pairs:
+        if pair.current_side is None or (wanted is not None and pair.case not in wanted):
+            continue
+        shared = pair.model_dump(mode="json", exclude={"previous_side", "current_side"})
+        shared |= {
+            "changed_facts": "\n".join(map(str, pair.facts)),
+            "failed_checks": "\n".join(pair.failed_checks),
+            "conversation_history": shared["history"],
+        }
+        # With several verdicts, each of the three cells has one line a verdict.
+        for field in ("verdict", "note", "reviewer"):
+            shared[field] = "\n".join(getattr(verdict, field) for verdict in verdicts.get(pair.case, []))
+        for result in pair.current_side.results:
+            yield shared | result.model_dump(mode="json")
+
+
+def _one_ahead(pages: Iterator[_Page]) -> Iterator[_Page]:
+    """Lets the database work on the next page while this one is written."""
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(next, pages, None)
+        while (page := coming.result()) is not None:
+            coming = thread.submit(next, pages, None)
+            yield page

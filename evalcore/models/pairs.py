@@ -1,0 +1,83 @@
+"""A case's previous and current reply, and people's verdicts on them."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from evalcore.analysis.changes import FactChange
+from evalcore.models.base import Model
+from evalcore.models.cases import HistoryState
+from evalcore.models.results import Result, Run
+from evalcore.models.turns import Message
+
+Change = Literal["same", "wording", "content", "unstable", "error", "added", "removed"]
+Judgement = Literal["better", "same", "worse", "both_bad"]
+
+
+class Verdict(Model):
+    """A person's view of the current reply against the previous one."""
+
+    case: str = Field(validation_alias="item")
+    against: str
+    reviewer: str
+    blind: bool
+    verdict: Judgement
+    note: str
+    created_at: datetime
+
+
+class Side(Model):
+    key: str
+    """A run's id, `production`, or `reference <result id>`."""
+    question: str | None
+    results: list[Result]
+
+    @property
+    def replies(self) -> list[Result]:
+        return [result for result in self.results if result.status == "ok"]
+
+    @property
+    def text(self) -> str | None:
+        return next((result.reply for result in self.replies), None)
+
+
+class Pair(Model):
+    run: str
+    case: str
+    name: str
+    previous: str | None
+    current: str | None
+    change: Change
+    facts: list[FactChange]
+    size: float
+    newly_unstable: bool
+    failed_checks: list[str]
+    approved: bool
+    """The current reply says what the case's reference says."""
+    input_differs: bool
+    """The two sides were not asked the same."""
+    case_state: Literal["unchanged", "changed", "deleted", "none"]
+    """What has become of the case since; `none` for a rerun, which has no case."""
+    question: str
+    history: list[Message]
+    """Filled for a single pair, not in a whole comparison."""
+    history_state: HistoryState
+    person_id: str | None
+    person_name: str | None
+    department: str | None
+    org_id: str | None
+    conversation_id: str | None
+    source_log_id: str | None
+    comment: str | None
+    """What the user said with their thumb."""
+    previous_side: Side | None
+    current_side: Side | None
+
+
+class Comparison(Model):
+    run: Run
+    base: str | None
+    pairs: list[Pair]
+    """The largest change first."""
+    verdicts: list[Verdict]

@@ -1,0 +1,79 @@
+"""Runs, and what the agent answered in them."""
+
+import json
+from contextlib import suppress
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator
+
+from evalcore.models.base import Model
+from evalcore.models.turns import Document
+
+
+def _documents(logged: Any) -> list[Document] | None:
+    """Teams log what they retrieved in many shapes; one that is not ours is shown as it stands."""
+    if isinstance(logged, str):
+        with suppress(ValueError):
+            logged = json.loads(logged)
+    if logged is None:
+        return None
+    return [_document(entry) for entry in (logged if isinstance(logged, list) else [logged])]
+
+
+def _document(entry: Any) -> Document:
+    with suppress(ValueError):
+        if (document := Document.model_validate(entry)).id or document.title:
+            return document
+    return Document(
+        title=entry if isinstance(entry, str) else json.dumps(entry, ensure_ascii=False, default=dict)
+    )
+
+
+class Result(Model):
+    """One answer of the agent, or its failure to give one. What production answered has no id."""
+
+    id: str | None = None
+    case: str | None = None
+    repeat: int = 1
+    status: Literal["ok", "error", "timeout"] = "ok"
+    reply: str | None = None
+    error: str | None = None
+    latency_ms: int | None = None
+    """From request to answer, as evalcore measured it."""
+    agent_latency_ms: int | None = None
+    """As the agent reported it, which is what production logs too."""
+    tokens: int | None = None
+    intent: str | None = None
+    model: str | None = None
+    system_prompt: str | None = None
+    retrieved: Annotated[list[Document] | None, BeforeValidator(_documents)] = None
+    agent_version: str | None = None
+    created_at: datetime | None = None
+
+
+class Run(Model):
+    id: str
+    kind: Literal["suite", "rerun", "adopted"]
+    state: Literal["running", "done", "cancelled", "stopped", "interrupted"]
+    label: str | None
+    suite: str | None
+    author: str | None
+    agent: str | None
+    agent_version: str | None
+    concurrency: int
+    repeat: int
+    timeout: float
+    note: str | None
+    created_at: datetime
+    cases: int
+    ok: int
+    errors: int
+
+    @property
+    def total(self) -> int:
+        return self.cases * self.repeat
+
+    @property
+    def answered(self) -> int:
+        return self.ok + self.errors

@@ -1,0 +1,1 @@
+"""Sending cases to the agent, and saving each result."""

@@ -1,0 +1,206 @@
+"""Runs: replaying cases and turns through the agent. Here they are started, resumed and read."""
+
+import secrets
+import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from evalcore.agents.choose import agent_for, describe_agent
+from evalcore.agents.protocol import Agent
+from evalcore.calls import Turn
+from evalcore.cases import Cases, name_for, replayable
+from evalcore.errors import EvalcoreError, InputError, NotFoundError, StoreError
+from evalcore.models.base import Model
+from evalcore.models.cases import CaseDraft
+from evalcore.models.results import Result, Run
+
+if TYPE_CHECKING:
+    from evalcore.replay.worker import Progress, Worker
+
+CONCURRENCY = 4
+TIMEOUT = 60.0
+LIMITS = {"concurrency": 256, "repeat": 20, "timeout": 3600}
+# A little longer than the store waits before it calls a silent worker dead.
+_TAKEOVER_SECONDS = 9
+
+
+class RunReport(Model):
+    run: str
+    summary: Run
+    results: list[Result]
+
+
+class Rerun(Model):
+    run: str
+    previous: str | None
+    current: str | None
+    """None if the agent failed; `result` then says why."""
+    result: Result
+
+
+class Runs(Cases):
+    def agent(self) -> Agent:
+        if self.source == "demo" and self.settings.agent in (None, "builtin") and not self.settings.documents:
+            from evalcore.demo.agent import demo_agent
+
+            return demo_agent(self.settings)
+        return agent_for(self.settings)
+
+    def agent_name(self) -> str | None:
+        return describe_agent(self.settings) or ("builtin" if self.source == "demo" else None)
+
+    def run(
+        self,
+        suite: str | None = None,
+        *,
+        cases: Sequence[str] | None = None,
+        concurrency: int = CONCURRENCY,
+        repeat: int = 1,
+        timeout: float = TIMEOUT,
+        label: str | None = None,
+        background: bool = False,
+        progress: "Progress | None" = None,
+    ) -> RunReport:
+        """Replay a suite, some cases or all. In the `background`, another process does it: poll `results`."""
+        options = {"concurrency": concurrency, "repeat": repeat, "timeout": timeout, "label": label}
+        return self._launch(background, progress, kind="suite", suite=suite, ids=cases, **options)
+
+    def rerun(self, feedback: str, *, timeout: float = TIMEOUT) -> Rerun:
+        """Replay the turn behind a feedback row, without making a case of it."""
+        turn = self.turn(feedback=feedback)
+        report = self.rerun_turns([turn], timeout=timeout)
+        result = report.results[0] if report.results else Result(status="error", error=report.summary.note)
+        return Rerun(run=report.run, previous=turn.production.reply, current=result.reply, result=result)
+
+    def rerun_turns(
+        self,
+        turns: list[Turn],
+        *,
+        label: str | None = None,
+        timeout: float = TIMEOUT,
+        background: bool = False,
+    ) -> RunReport:
+        items = {item["item"]: item for item in map(_item_of, replayable(turns))}
+        return self._launch(
+            background, None, kind="rerun", turns=list(items.values()), label=label, timeout=timeout
+        )
+
+    def try_variation(
+        self,
+        draft: CaseDraft,
+        *,
+        original: Result | None = None,
+        original_question: str | None = None,
+        conversation_id: str | None = None,
+        background: bool = False,
+    ) -> RunReport:
+        """Replay an edited question or history beside the `original` reply. No case is made."""
+        if not draft.inbound_text.strip():
+            raise InputError("A variation needs a question.", "Fill it in.")
+        fields = {"inbound_text", "conversation_history", "person_id", "person_name", "department"}
+        item = {
+            "item": f"variation-{secrets.token_hex(6)}",
+            "name": name_for(draft.inbound_text),
+            "org_id": draft.org_id,
+            "conversation_id": conversation_id,
+            "input": draft.model_dump(include=fields),
+            "history_state": "whole",
+            "production": original and original.model_dump(mode="json") | {"question": original_question},
+        }
+        return self._launch(background, None, kind="rerun", turns=[item], label="Variation")
+
+    def resume(
+        self,
+        run: str | None = None,
+        *,
+        errors: bool = False,
+        background: bool = False,
+        progress: "Progress | None" = None,
+    ) -> RunReport:
+        """Send what a run still lacks, and with `errors` what failed. By default the newest unfinished run."""
+        if run is None:
+            newest = [r for r in self.runs() if r.errors] if errors else []
+            if not (newest := newest or self.runs(limit=1, unfinished=True)):
+                raise NotFoundError("There is no unfinished run.", "Start one with `evalcore run`.")
+            run = newest[0].id
+        if background:
+            self.agent()
+            return self._in_background(self._reopen(run), errors)
+        with self._worker() as worker:
+            worker.work(self._reopen(run).id, errors_too=errors, progress=progress)
+        return self.results(run)
+
+    def work(self, run: str, *, errors_too: bool = False) -> None:
+        """Be the worker of a run that was started in the background. What stops it is kept as the run's note."""
+        try:
+            with self._worker() as worker:
+                worker.work(run, errors_too=errors_too)
+        except StoreError:
+            raise
+        except EvalcoreError as error:
+            self.store.call("save_results", run=run, worker="", results=[], state="stopped", note=str(error))
+
+    def cancel(self, run: str) -> None:
+        """Nothing more is sent; replies that arrive within a few seconds are still saved."""
+        self._editing().call("cancel_run", run=run)
+
+    def runs(self, *, limit: int = 100, unfinished: bool = False) -> list[Run]:
+        """Newest first."""
+        return [
+            Run.model_validate(row) for row in self.store.call("runs", limit=limit, unfinished=unfinished)
+        ]
+
+    def run_summary(self, run: str) -> Run:
+        return Run.model_validate(self.store.call("runs", run=run)[0])
+
+    def results(self, run: str) -> RunReport:
+        answer = self.store.call("results", run=run)
+        return RunReport(run=run, summary=answer["run"], results=answer["results"])
+
+    def _launch(self, background: bool, progress: "Progress | None", **plan: Any) -> RunReport:
+        plan = {"concurrency": CONCURRENCY, "repeat": 1, "timeout": TIMEOUT} | plan
+        for name, most in LIMITS.items():
+            if not 0 < plan[name] <= most:
+                raise InputError(
+                    f"A run's {name} cannot be {plan[name]}.", f"Choose above 0, and at most {most}."
+                )
+        for position, item in enumerate(plan.get("turns", [])):
+            item["position"] = position
+        plan |= {"id": secrets.token_hex(6), "author": self.user, "agent": self.agent_name()}
+        if background:
+            self.agent()
+            return self._in_background(Run.model_validate(self._editing().call("create_run", **plan)), False)
+        with self._worker() as worker:
+            self.store.call("create_run", **plan)
+            worker.work(plan["id"], progress=progress)
+        return self.results(plan["id"])
+
+    def _reopen(self, run: str) -> Run:
+        deadline = time.monotonic() + _TAKEOVER_SECONDS
+        while (reopened := self._editing().call("reopen_run", run=run)["run"]) is None:
+            if time.monotonic() > deadline:
+                raise InputError(f"Run {run} is still being worked on.", "Wait for it to end, or cancel it.")
+            time.sleep(0.25)
+        return Run.model_validate(reopened)
+
+    def _in_background(self, run: Run, errors_too: bool) -> RunReport:
+        from evalcore.replay.background import start_worker
+
+        start_worker(self, run.id, errors_too=errors_too)
+        return RunReport(run=run.id, summary=run, results=[])
+
+    def _worker(self) -> "Worker":
+        from evalcore.replay.worker import Worker
+
+        return Worker(self._editing(), self.agent())
+
+
+def _item_of(turn: Turn) -> dict[str, Any]:
+    asked = turn.model_dump(include={"person_id", "person_name", "department"})
+    return turn.model_dump(include={"org_id", "conversation_id", "history_state"}) | {
+        "item": f"call-{turn.call_id}" if turn.call_id or not turn.rating else f"feedback-{turn.rating.id}",
+        "name": name_for(turn.question or ""),
+        "source_log_id": turn.call_id,
+        "input": asked | {"inbound_text": turn.question, "conversation_history": turn.history},
+        "production": turn.as_production(),
+    }

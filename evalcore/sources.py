@@ -1,0 +1,93 @@
+"""Which database the settings name, and opening it: the team's, or the local server's demo or imported logs."""
+
+from functools import cache, partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from evalcore.errors import InputError, SetupNeededError
+from evalcore.scope import Source
+from evalcore.settings import Settings
+from evalcore.store.client import Store
+from evalcore.store.script import setup_script
+from evalcore.store.status import Status
+from evalcore.store.transport import Transport
+
+if TYPE_CHECKING:
+    from evalcore.store.local import LocalServer
+    from evalcore.store.postgres import PostgresTransport
+
+
+def current_source(settings: Settings) -> Source:
+    if settings.database_url or settings.supabase_url:
+        return "connected"
+    return "imported" if _marker(settings).exists() else "demo"
+
+
+def choose_source(settings: Settings, source: Source) -> None:
+    """Remember whether the demo or the imported logs are open, for the app and the commands alike."""
+    if "connected" in (source, current_source(settings)):
+        raise InputError(
+            "The settings alone decide whether a connected database is open.",
+            "Set or unset EVALCORE_DATABASE_URL, or SUPABASE_URL and SUPABASE_KEY.",
+        )
+    if source == "imported":
+        _marker(settings).parent.mkdir(parents=True, exist_ok=True)
+        _marker(settings).touch()
+    else:
+        _marker(settings).unlink(missing_ok=True)
+
+
+def open_store(settings: Settings, source: Source) -> Store:
+    """A local source is started and set up here. A connected one is not contacted yet."""
+    if source == "connected":
+        return Store(_connected(settings), settings.timezone, settings.org_id)
+    from evalcore.store.postgres import PostgresTransport
+
+    server = local_server(settings.home)
+    transport = PostgresTransport(partial(server.url, source))
+    with server.lock(f"setup-{source}"):
+        store = Store(transport, settings.timezone)
+        try:
+            store.call("status")
+        except SetupNeededError:
+            with transport.connection() as connection:
+                connection.execute(setup_script(local=True).encode())
+        if source == "demo":
+            from evalcore.demo.prepare import prepare
+
+            prepare(settings, store, transport)
+    return Store(transport, settings.timezone, settings.org_id)
+
+
+def index_local(store: Store, transport: "PostgresTransport") -> None:
+    """The local logs are evalcore's own, so they always get the indexes."""
+    from evalcore.store.indexes import build
+
+    status = Status.model_validate(store.call("status"))
+    build(transport, status.missing_indexes, status.trigram_schema)
+
+
+@cache
+def local_server(home: Path) -> "LocalServer":
+    """One hold a process, which ends with it."""
+    from evalcore.store.local import LocalServer
+
+    return LocalServer(home)
+
+
+def _connected(settings: Settings) -> Transport:
+    if settings.database_url:
+        from evalcore.store.postgres import PostgresTransport
+
+        return PostgresTransport(settings.database_url.get_secret_value)
+    if settings.supabase_url and settings.supabase_key:
+        from evalcore.store.rpc import RpcTransport
+
+        return RpcTransport(settings.supabase_url, settings.supabase_key.get_secret_value())
+    raise InputError(
+        "No database is connected.", "Set EVALCORE_DATABASE_URL, or SUPABASE_URL and SUPABASE_KEY."
+    )
+
+
+def _marker(settings: Settings) -> Path:
+    return settings.home.expanduser() / "imported-logs-are-open"

@@ -1,0 +1,75 @@
+"""The optional indexes on the team's tables: what they cost, and building them without blocking writes."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from pydantic import Field
+
+from evalcore.models.base import Model
+
+if TYPE_CHECKING:
+    from evalcore.store.postgres import PostgresTransport
+
+# For a million rows, as measured in docs/performance.md: megabytes, seconds, and microseconds an insert.
+_COST_OF_TRIGRAMS = (140, 40, 60)
+_COST_OF_A_TREE = (45, 3, 6)
+
+
+class Index(Model):
+    name: str
+    purpose: str
+    helps: str
+    part: str
+    table: str
+    schema_name: str = Field(alias="schema")
+    keys: str
+    trigram: bool
+    buildable: bool
+
+    def statements(self, trigram_schema: str | None) -> list[str]:
+        """Each must run outside a transaction. A build that was cut off leaves an invalid index to drop."""
+        steps = [f"drop index concurrently if exists {self.schema_name}.{self.name}"]
+        keys = f"({self.keys})"
+        if self.trigram:
+            if trigram_schema is None:
+                steps += ["create schema if not exists extensions"]
+                steps += ["create extension if not exists pg_trgm schema extensions"]
+            keys = f"using gin ({self.keys} {trigram_schema or 'extensions'}.gin_trgm_ops)"
+        return [*steps, f"create index concurrently {self.name} on {self.table} {keys}"]
+
+
+class Cost(Model):
+    megabytes: float
+    seconds: float
+    microseconds_a_call: int
+
+
+def cost_of(indexes: Sequence[Index], rows: dict[str, int]) -> Cost:
+    costs = [(_COST_OF_TRIGRAMS if index.trigram else _COST_OF_A_TREE, index.part) for index in indexes]
+    return Cost(
+        megabytes=sum(cost[0] * rows[part] / 1e6 for cost, part in costs),
+        seconds=sum(cost[1] * rows[part] / 1e6 for cost, part in costs),
+        microseconds_a_call=sum(cost[2] for cost, part in costs if part == "calls"),
+    )
+
+
+def build(
+    transport: "PostgresTransport",
+    indexes: Sequence[Index],
+    trigram_schema: str | None,
+    starting: Callable[[Index], Any] = lambda index: None,
+) -> None:
+    with transport.connection() as connection:
+        # A concurrent build waits for older transactions to end, and blocks nobody while it does.
+        connection.execute("set statement_timeout = 0; set lock_timeout = 0")
+        try:
+            for index in indexes:
+                starting(index)
+                for statement in index.statements(trigram_schema):
+                    connection.execute(statement.encode())
+            # An index on an expression has statistics of its own, which only ANALYZE gathers.
+            for table in sorted({index.table for index in indexes}):
+                connection.execute(f"analyze {table}".encode())
+        finally:
+            if not connection.closed:
+                connection.execute("reset statement_timeout; reset lock_timeout")

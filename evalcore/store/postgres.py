@@ -1,0 +1,116 @@
+"""The transport for a direct connection, to any PostgreSQL 15 or newer."""
+
+import selectors
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import psycopg
+from psycopg import sql
+
+from evalcore.errors import InputError, StoreError, StoreUnavailableError
+from evalcore.store.transport import STATEMENT_SECONDS, explained
+
+# A run's worker takes the fourth.
+_CONNECTIONS = 3
+_CHECK_URL = "Check EVALCORE_DATABASE_URL, and that the server is running."
+# libpq's own words may quote a part of the URL, which holds the password.
+_REASONS = {
+    "password": "it does not accept the user or password",
+    "does not exist": "the database or the user does not exist",
+    "resolve host": "its host name is unknown",
+    "refused": "nothing listens on that host and port",
+    "unreachable": "there is no route to it (Supabase's direct host needs IPv6; its pooler does not)",
+    "timeout": "it did not answer in time",
+    "too many": "it has no connection to spare",
+    "system is": "it is starting or stopping",
+    "SSL": "the TLS settings do not match",
+}
+
+
+class PostgresTransport:
+    """`url` is asked at every new connection, since the local server may have moved."""
+
+    def __init__(self, url: Callable[[], str]) -> None:
+        self._url = url
+        self._idle: list[psycopg.Connection[Any]] = []
+        self._turns = threading.BoundedSemaphore(_CONNECTIONS)
+
+    def call(self, function: str, args: str) -> Any:
+        # One round trip, and nothing that outlasts the transaction, as a pooler in transaction mode requires.
+        query = sql.SQL("set local statement_timeout = {}; select public.{}({})").format(
+            STATEMENT_SECONDS * 1000, sql.Identifier(function), args
+        )
+        with self.connection() as connection:
+            cursor = connection.execute(query)
+            cursor.nextset()
+            return cursor.fetchall()[0][0]
+
+    @contextmanager
+    def connection(self) -> Iterator[psycopg.Connection[Any]]:
+        """A connection in autocommit mode, whose errors come out explained."""
+        with self._turns:
+            connection = self._take()
+            try:
+                yield connection
+            except psycopg.Error as error:
+                if error.sqlstate is None and isinstance(error, psycopg.OperationalError):
+                    raise StoreUnavailableError(
+                        "The connection to the database broke.", "Try again in a moment."
+                    ) from None
+                said = error.diag
+                raise explained(
+                    error.sqlstate or "",
+                    said.message_primary or str(error),
+                    said.message_detail,
+                    said.message_hint,
+                ) from None
+            finally:
+                if connection.info.transaction_status == psycopg.pq.TransactionStatus.IDLE:
+                    self._idle.append(connection)
+                else:
+                    connection.close()
+
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop().close()
+
+    def _take(self) -> psycopg.Connection[Any]:
+        while True:
+            try:
+                connection = self._idle.pop()
+            except IndexError:
+                return self._connect()
+            # A server that ended an idle connection has said so, which shows without a round trip.
+            with selectors.DefaultSelector() as selector:
+                selector.register(connection.fileno(), selectors.EVENT_READ)
+                if not selector.select(0):
+                    return connection
+            connection.close()
+
+    def _connect(self) -> psycopg.Connection[Any]:
+        try:
+            connection = psycopg.connect(
+                self._url(),
+                autocommit=True,
+                prepare_threshold=None,
+                client_encoding="UTF8",
+                fallback_application_name="evalcore",
+                connect_timeout=STATEMENT_SECONDS,
+                keepalives_idle=10,
+                keepalives_interval=3,
+                tcp_user_timeout=15_000,
+            )
+        except psycopg.OperationalError as error:
+            reason = next((f": {text}" for sign, text in _REASONS.items() if sign in str(error)), "")
+            raise StoreUnavailableError(f"The database cannot be reached{reason}.", _CHECK_URL) from None
+        except (psycopg.Error, UnicodeError):
+            raise InputError(
+                "EVALCORE_DATABASE_URL is not a PostgreSQL address.",
+                "Write it as postgresql://user:password@host:5432/database, with the password percent-encoded.",
+            ) from None
+        if connection.info.server_version < 150000:
+            connection.close()
+            raise StoreError("This PostgreSQL is older than version 15.", "Upgrade it to 15 or newer.")
+        return connection

@@ -1,0 +1,85 @@
+-- What every API function starts with.
+
+-- PostgREST hands this error code on with its message, detail and hint.
+create function evalcore.fail(kind text, cause text, remedy text) returns void language plpgsql as $$
+begin
+    raise exception using errcode = '22023', detail = kind, message = cause, hint = remedy;
+end $$;
+
+-- Parses an API function's one argument, and checks that the caller and this database fit each other.
+create function evalcore.args(args text) returns jsonb language plpgsql as $$
+declare
+    a jsonb := args::jsonb;
+    installed record;
+    org_type text;
+begin
+    select version, revision, shape into installed from evalcore.installation;
+    if installed.version > (a->>'version')::integer then
+        perform evalcore.fail('store', 'This database was set up by a newer evalcore.', 'Upgrade evalcore.');
+    elsif installed.revision is distinct from a->>'revision' then
+        perform evalcore.fail('setup', 'This database was set up by another version of evalcore.',
+            'Run `evalcore setup`; it keeps all cases and results.');
+    end if;
+
+    if a->>'org' is not null then
+        org_type := coalesce(installed.shape #>> '{calls,columns,org_id,type}',
+                             installed.shape #>> '{messages,columns,org_id,type}');
+        if org_type is null then
+            perform evalcore.fail('input',
+                'An organisation is set, but neither the call logs nor the messages have an org_id column.',
+                'Name that column in a mapping file (`evalcore setup --map FILE`), or unset EVALCORE_ORG_ID.');
+        elsif org_type = 'uuid' then
+            a := a || jsonb_build_object('org', lower(a->>'org'));
+        end if;
+    end if;
+
+    begin
+        perform set_config('timezone', a->>'zone', true);
+    exception when invalid_parameter_value then
+        -- The zone only decides which offset a time is written with.
+        perform set_config('timezone', 'UTC', true);
+    end;
+    return a;
+end $$;
+
+create function evalcore.texts(list jsonb) returns text[] language sql immutable parallel safe as $$
+    select case when jsonb_typeof(list) = 'array' then array(select jsonb_array_elements_text(list)) end
+$$;
+
+-- The optional indexes that are not there. One of the team's own that starts with the same column will do.
+create function evalcore.missing_indexes() returns setof jsonb language sql stable as $$
+    select wanted
+    from evalcore.installation, jsonb_array_elements(indexes) wanted
+    where not exists (
+        select from pg_index i
+        join pg_class c on c.oid = i.indexrelid
+        left join pg_attribute a on a.attrelid = i.indrelid and a.attnum = i.indkey[0]
+        where i.indrelid = to_regclass(wanted->>'table') and i.indisvalid
+          and (c.relname = wanted->>'name'
+               or a.attname = wanted->>'column' and i.indpred is null
+                  and c.relam = (select oid from pg_am where amname = 'btree')))
+$$;
+
+create function evalcore.indexed(variadic purposes text[]) returns boolean language sql stable as $$
+    select not exists (select from evalcore.missing_indexes() m where m->>'purpose' = any (purposes))
+$$;
+
+-- The planner cannot estimate a chain of outer joins, and one wrong guess scans a table for every rating.
+-- So it is told: look rows up where the indexes are there, and hash where they are not.
+create function evalcore.plan_joins(many boolean default true) returns boolean language plpgsql as $$
+declare
+    indexed boolean := evalcore.indexed('calls_message', 'messages_id', 'messages_conversation', 'feedback_message');
+begin
+    perform set_config('enable_hashjoin', (not indexed)::text, true),
+            set_config('enable_mergejoin', 'off', true),
+            set_config('enable_memoize', 'off', true),
+            set_config('enable_nestloop', (indexed or not many)::text, true);
+    return indexed;
+end $$;
+
+-- The planner's estimate, which costs nothing. A partitioned table's rows are counted on its parts.
+create function evalcore.estimated_rows(part text) returns bigint language sql stable as $$
+    select coalesce(sum(greatest(c.reltuples, 0)), 0)::bigint
+    from evalcore.installation, to_regclass(shape->part->>'table') whole, pg_class c
+    where c.relkind <> 'p' and (c.oid = whole or c.oid in (select relid from pg_partition_tree(whole)))
+$$;

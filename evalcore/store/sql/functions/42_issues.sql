@@ -1,0 +1,86 @@
+-- Ratings and calls, counted per intent. The caller gives the moments at which days begin, and gets each count
+-- with the number of its stretch, so the database needs no opinion on time zones.
+
+create function public.evalcore_tally(args text) returns json language plpgsql as $$
+declare
+    a jsonb := evalcore.args(args);
+    org text := a->>'org';
+    bounds timestamptz[] := evalcore.texts(a->'bounds');
+    since timestamptz := bounds[1];
+    until timestamptz := bounds[cardinality(bounds)];
+    indexed boolean;
+    calls json;
+    ratings json;
+    diagnoses json;
+    positives boolean;
+begin
+    -- Only a statement run by EXECUTE may use parallel workers.
+    execute $count$
+        select json_agg(json_build_array(stretch, coalesce(intent, '(no intent)'), calls)) from (
+            select width_bucket(created_at, $2) as stretch, intent, count(*) as calls
+            from evalcore.calls($1) where created_at >= $3 and created_at < $4 group by 1, 2) counted
+    $count$ into calls using org, bounds, since, until;
+
+    indexed := evalcore.plan_joins();
+    with rated as materialized (
+        select id, created_at, rating, diagnosed, intent from evalcore.ratings(org, since, until, false, null, indexed)
+    ), counted as (
+        select width_bucket(created_at, bounds) as stretch, intent,
+               count(*) filter (where rating = 'negative') as negative,
+               count(*) filter (where rating = 'positive') as positive, count(*) as total
+        from rated group by 1, 2
+    ), latest as (
+        select distinct on (intent) intent, id from rated
+        where diagnosed and created_at >= (a->>'diagnosed_since')::timestamptz
+        order by intent, created_at desc, id desc
+    )
+    select (select json_agg(json_build_array(stretch, intent, negative, positive, total - negative - positive))
+            from counted),
+           (select json_object_agg(intent, (select f.auto_analysis from evalcore.feedback_rows() f where f.id = latest.id))
+            from latest),
+           exists (select from counted where positive > 0)
+    into ratings, diagnoses, positives;
+
+    return json_build_object(
+        'calls', coalesce(calls, '[]'), 'ratings', coalesce(ratings, '[]'), 'diagnoses', coalesce(diagnoses, '{}'),
+        'records_positives', positives or exists (
+            select from evalcore.feedback_rows() f where f.rating = 'positive' and (f.org_id <> org) is not true),
+        'fixes', (select coalesce(json_agg(x order by x.fixed_on), '[]') from evalcore.fixes x
+                  where org is null or x.org_id = org));
+end $$;
+
+-- Ratings with their turns' texts, newest first, in stretches of about `stride` feedback rows.
+create function public.evalcore_ratings(args text) returns json language plpgsql as $$
+declare
+    a jsonb := evalcore.args(args);
+    org text := a->>'org';
+    since timestamptz := a->>'since';
+    until timestamptz := a->>'until';
+    only_negative boolean := a->>'only_negative';
+    wanted_intent text := a->>'intent';
+    whole boolean := a->>'whole';
+    stopped_at timestamptz;
+    indexed boolean;
+begin
+    select f.created_at into stopped_at from evalcore.feedback_rows() f
+    where f.created_at > since and f.created_at < until and (not only_negative or f.rating = 'negative')
+    order by f.created_at desc offset (a->>'stride')::integer limit 1;
+    since := coalesce(stopped_at, since);
+
+    indexed := evalcore.plan_joins();
+    return json_build_object('stopped_at', stopped_at, 'rows', (
+        select coalesce(json_agg(json_build_object(
+            'id', r.id::text, 'created_at', r.created_at, 'rating', r.rating, 'intent', r.intent,
+            'question', coalesce(nullif(c.user_message, ''),
+                                 (select m.text from evalcore.message_rows() m where m.id = r.question_id)),
+            'reply', case when whole then coalesce(nullif(c.response_text, ''),
+                (select m.text from evalcore.message_rows() m where m.id = r.message_id and m.from_self)) end,
+            'comment', f.comment, 'diagnosis', case when f.auto_analysis ~ '\S' then f.auto_analysis end,
+            'model_diagnosis', d.diagnosis, 'message_id', r.message_id::text, 'call_id', r.call_id::text,
+            'org_id', r.org_id) order by r.created_at desc, r.id desc), '[]')
+        from evalcore.ratings(org, since, until, only_negative, null, indexed) r
+        join evalcore.feedback_rows() f on f.id = r.id
+        left join evalcore.call_rows() c on c.id = r.call_id
+        left join evalcore.diagnoses d on d.feedback_id = r.id::text collate "default"
+        where wanted_intent is null or r.intent = wanted_intent));
+end $$;

@@ -1,0 +1,101 @@
+-- What may explain an intent's thumbs-down: documents, releases, a model's diagnosis, and fixes.
+
+create function public.evalcore_documents(args text) returns json language plpgsql as $$
+declare
+    a jsonb := evalcore.args(args);
+    org text := a->>'org';
+    since timestamptz := a->>'since';
+    until timestamptz := a->>'until';
+    wanted_intent text := a->>'intent';
+    turns record;
+    indexed boolean;
+begin
+    execute $count$
+        select count(*) as logged, count(*) filter (where retrieved = '[]') as empty from evalcore.calls($1)
+        where created_at >= $2 and created_at < $3 and coalesce(intent, '(no intent)') = $4
+          and jsonb_typeof(retrieved) = 'array'
+    $count$ into turns using org, since, until, wanted_intent;
+
+    indexed := evalcore.plan_joins();
+    return json_build_object('turns', turns.logged, 'retrieved_nothing', turns.empty, 'documents', (
+        select coalesce(json_agg(d order by d.negative desc, d.name), '[]') from (
+            select name, count(*) filter (where r.rating = 'negative') as negative,
+                   count(*) filter (where r.rating = 'positive') as positive
+            from evalcore.ratings(org, since, until, false, null, indexed) r
+            join evalcore.call_rows() c on c.id = r.call_id
+            -- A turn that retrieved nothing counts under a null name.
+            left join lateral (
+                select distinct coalesce(e->>'title', e->>'id', e #>> '{}') as name
+                from jsonb_array_elements(case jsonb_typeof(c.retrieved) when 'array' then c.retrieved end) e) n on true
+            where r.intent = wanted_intent and jsonb_typeof(c.retrieved) = 'array'
+            group by name order by negative desc, name limit 200) d));
+end $$;
+
+-- For each day, how many of one in `every` calls had each model, version and line of the prompt.
+create function public.evalcore_traits(args text) returns json language plpgsql as $$
+declare
+    a jsonb := evalcore.args(args);
+    bounds timestamptz[] := evalcore.texts(a->'bounds');
+    traits json;
+begin
+    execute $count$
+        with sample as materialized (
+            select width_bucket(created_at, $2) as day, model, agent, system_prompt from evalcore.calls($1)
+            where created_at >= $3 and created_at < $4 and hashtext(id::text) % $5 = 0
+        ), counted as (
+            select day, kind, value, count(*) as calls
+            from sample, lateral (
+                values ('call', ''), ('model', model), ('version', agent)
+                union select 'prompt', hashtext(line)::text from string_to_table(system_prompt, E'\n') line
+            ) trait (kind, value)
+            where value is not null group by 1, 2, 3
+        )
+        select coalesce(json_agg(json_build_array(day, kind, value, calls)), '[]')
+        from (select *, max(calls) over (partition by day) as sampled from counted) c where calls * 10 >= sampled
+    $count$ into traits using a->>'org', bounds, bounds[1], bounds[cardinality(bounds)], (a->>'every')::integer;
+    return traits;
+end $$;
+
+create function public.evalcore_save_diagnoses(args text) returns json language plpgsql as $$
+declare
+    a jsonb := evalcore.args(args);
+begin
+    insert into evalcore.diagnoses (feedback_id, org_id, person_id, person_name, conversation_id, diagnosis, model)
+    select feedback_id, coalesce(a->>'org', org_id), person_id, person_name, conversation_id, diagnosis, model
+    from jsonb_populate_recordset(null::evalcore.diagnoses, a->'diagnoses') on conflict do nothing;
+    return '{}';
+end $$;
+
+-- Stores the vectors in `save`, and gives those of `keys` that are known.
+create function public.evalcore_embeddings(args text) returns json language plpgsql as $$
+declare
+    a jsonb := evalcore.args(args);
+    org text := coalesce(a->>'org', '');
+    keys text[] := evalcore.texts(a->'keys');
+begin
+    insert into evalcore.embeddings (key, org_id, vector)
+    select key, org, decode(value, 'base64') from jsonb_each_text(a->'save') on conflict do nothing;
+    return (select coalesce(json_object_agg(key, encode(vector, 'base64')), '{}')
+            from evalcore.embeddings where key = any (keys) and org_id = org);
+end $$;
+
+create function public.evalcore_mark_fix(args text) returns json language plpgsql as $$
+declare
+    a jsonb := evalcore.args(args);
+    fix evalcore.fixes;
+begin
+    insert into evalcore.fixes (org_id, intent, fixed_on, note, author)
+    values (a->>'org', a->>'intent', (a->>'fixed_on')::date, a->>'note', a->>'author') returning * into fix;
+    return to_json(fix);
+end $$;
+
+create function public.evalcore_remove_fix(args text) returns json language plpgsql as $$
+declare
+    a jsonb := evalcore.args(args);
+begin
+    delete from evalcore.fixes where id::text = a->>'id' and (a->>'org' is null or org_id = a->>'org');
+    if not found then
+        perform evalcore.fail('not_found', 'That fix mark does not exist.', 'It may have been removed already.');
+    end if;
+    return '{}';
+end $$;

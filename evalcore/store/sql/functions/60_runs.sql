@@ -1,0 +1,238 @@
+-- Runs. One worker at a time holds a run, for as long as it keeps saving or reporting in.
+
+-- A worker gets time to find a restarted database again, and a fresh process time to start.
+create function evalcore.is_alive(run evalcore.runs) returns boolean language sql as $$
+    select run.state = 'running' and clock_timestamp() < greatest(run.heartbeat_at, pg_postmaster_start_time())
+        + case when run.worker is null then interval '20 s' else interval '6 s' end
+$$;
+
+create function evalcore.require_run(org text, wanted text) returns evalcore.runs language plpgsql as $$
+declare
+    run evalcore.runs;
+begin
+    select * into run from evalcore.runs r where r.id = wanted and (org is null or r.org_id = org);
+    if not found then
+        perform evalcore.fail('not_found', format('There is no run %s.', left(wanted, 80)),
+            '`evalcore runs` lists those that exist.');
+    end if;
+    return run;
+end $$;
+
+-- Of a repeat that was sent again, the newest result stands.
+create function evalcore.standing_results(run text) returns setof evalcore.results language sql stable as $$
+    select distinct on (item, repeat) * from evalcore.results where run_id = run order by item, repeat, created_at desc
+$$;
+
+create function evalcore.run_json(run evalcore.runs) returns jsonb language sql as $$
+    select to_jsonb(run) || jsonb_build_object(
+        'state', case when run.state = 'running' and not evalcore.is_alive(run) then 'interrupted' else run.state end,
+        'cases', (select count(*) from evalcore.run_items i where i.run_id = run.id),
+        'ok', count(*) filter (where status = 'ok'), 'errors', count(*) filter (where status <> 'ok'))
+    from evalcore.standing_results(run.id)
+$$;
+
+-- The newest runs, and with `run` that one however old it is.
+create function public.evalcore_runs(args text) returns json language plpgsql as $$
+declare
+    a jsonb := evalcore.args(args);
+begin
+    if a->>'run' is not null then
+        return json_build_array(evalcore.run_json(evalcore.require_run(a->>'org', a->>'run')));
+    end if;
+    return (
+        select coalesce(json_agg(evalcore.run_json(run) order by (run).created_at desc), '[]') from (
+            select r as run from evalcore.runs r
+            where (a->>'org' is null or r.org_id = a->>'org') and (r.state <> 'done' or not (a->>'unfinished')::boolean)
+            order by r.created_at desc limit (a->>'limit')::integer) newest);
+end $$;
+
+-- What production answered, also for a case that the team's own code added.
+create function evalcore.production_of(details evalcore.case_details, log_id text) returns jsonb language sql stable as $$
+    select coalesce(details.production, (
+        select jsonb_build_object('question', c.user_message, 'reply', c.response_text, 'intent', c.intent,
+            'agent_version', c.agent, 'model', c.model, 'agent_latency_ms', c.latency_ms, 'tokens', c.total_tokens,
+            'system_prompt', c.system_prompt, 'retrieved', c.retrieved, 'created_at', c.created_at)
+        from evalcore.call_rows() c where c.id = evalcore.call_id(log_id)))
+$$;
+
+create function evalcore.add_cases_to_run(run text, org text, suite text, ids text[]) returns void
+language plpgsql as $$
+begin
+    insert into evalcore.run_items (run_id, item, position, is_case, name, org_id, conversation_id, source_log_id,
+                                    input, history_state, production)
+    select run, c.id, row_number() over (order by (c.details).position, c.id), true, coalesce((c.fields).name, ''),
+           c.org_id, (c.details).conversation_id, c.source_log_id, c.input,
+           coalesce((c.details).history_state, 'whole'), evalcore.production_of(c.details, c.source_log_id)
+    from evalcore.cases(org, suite, ids) c;
+end $$;
+
+create function evalcore.last_run_print(fields evalcore.case_row) returns text language sql immutable as $$
+    select md5(concat(extract(epoch from fields.last_run_at), ' ', fields.last_run_response))
+$$;
+
+create function evalcore.note_last_runs(ids text[]) returns void language plpgsql as $$
+begin
+    insert into evalcore.case_details (case_id, mirrored)
+    select c.id, evalcore.last_run_print(c.fields) from evalcore.cases(null, null, ids) c
+    on conflict (case_id) do update set mirrored = excluded.mirrored;
+end $$;
+
+-- Keeps a last_run_* that the team's own code wrote as a result, before evalcore writes over it.
+create function evalcore.adopt_last_runs(run evalcore.runs, ids text[]) returns void language plpgsql as $$
+declare
+    adopted text := left(md5(gen_random_uuid()::text), 12);
+begin
+    ids := array(select c.id from evalcore.cases(null, null, ids) c
+                 where (c.fields).last_run_response is not null
+                   and evalcore.last_run_print(c.fields) is distinct from (c.details).mirrored);
+    if cardinality(ids) = 0 then
+        return;
+    end if;
+    insert into evalcore.runs (id, org_id, kind, label, state, created_at)
+    values (adopted, run.org_id, 'adopted', 'Run by your own code', 'done', run.created_at - interval '1 ms');
+    perform evalcore.add_cases_to_run(adopted, null, null, ids);
+    insert into evalcore.results (id, run_id, item, repeat, status, reply, latency_ms, tokens, call_log_id, created_at)
+    select gen_random_uuid(), adopted, c.id, 1, 'ok', (c.fields).last_run_response, (c.fields).last_run_latency_ms,
+           (c.fields).last_run_tokens, (c.fields).last_run_call_log_id,
+           least((c.fields).last_run_at, clock_timestamp())
+    from evalcore.cases(null, null, ids) c;
+    insert into evalcore.replay_logs
+    select call_log_id from evalcore.results where run_id = adopted and call_log_id is not null on conflict do nothing;
+    perform evalcore.note_last_runs(ids);
+end $$;
+
+-- A run of the given `turns`, or else of the cases that `suite` and `ids` select.
+create function public.evalcore_create_run(args text) returns json language plpgsql as $$
+declare
+    a jsonb := evalcore.args(args);
+    org text := a->>'org';
+    run evalcore.runs;
+begin
+    insert into evalcore.runs (id, org_id, kind, label, suite, author, agent, concurrency, repeat, timeout)
+    select id, org, kind, label, suite, author, agent, concurrency, repeat, timeout
+    from jsonb_populate_record(null::evalcore.runs, a) returning * into run;
+
+    if run.kind = 'rerun' then
+        insert into evalcore.run_items
+        select run.id, item, position, false, name, coalesce(org, org_id), conversation_id, source_log_id, input,
+               history_state, production
+        from jsonb_populate_recordset(null::evalcore.run_items, a->'turns');
+    else
+        perform evalcore.require_cases(org, evalcore.texts(a->'ids'));
+        perform pg_advisory_xact_lock(hashtext('evalcore cases'));
+        perform evalcore.add_cases_to_run(run.id, org, run.suite, evalcore.texts(a->'ids'));
+        perform evalcore.adopt_last_runs(run, array(select item from evalcore.run_items where run_id = run.id));
+    end if;
+    if not exists (select from evalcore.run_items where run_id = run.id) then
+        perform evalcore.fail('not_found',
+            coalesce('The suite "' || run.suite || '" has no test cases.', 'There are no test cases to run.'),
+            'Save a call or a thumbs-down as a test case, or import some.');
+    end if;
+    return evalcore.run_json(run);
+end $$;
+
+-- Readies an ended or interrupted run for a new worker. Null while its worker is, or may still be, alive.
+create function public.evalcore_reopen_run(args text) returns json language plpgsql as $$
+declare
+    a jsonb := evalcore.args(args);
+    run evalcore.runs := evalcore.require_run(a->>'org', a->>'run');
+begin
+    update evalcore.runs r
+    set state = 'running', worker = null, note = null, cancel_asked = false, heartbeat_at = clock_timestamp()
+    where r.id = run.id and not evalcore.is_alive(r) returning * into run;
+    return json_build_object('run', case when found then evalcore.run_json(run) end);
+end $$;
+
+-- Gives a run to the first worker that asks, with what is still to be sent.
+create function public.evalcore_claim_run(args text) returns json language plpgsql as $$
+declare
+    a jsonb := evalcore.args(args);
+    run evalcore.runs := evalcore.require_run(a->>'org', a->>'run');
+    errors_too boolean := a->>'errors_too';
+begin
+    update evalcore.runs r
+    set worker = a->>'worker', heartbeat_at = clock_timestamp(), agent_version = coalesce(a->>'agent_version', agent_version)
+    where r.id = run.id and r.state = 'running' and coalesce(r.worker, a->>'worker') = a->>'worker' returning * into run;
+    if not found then
+        perform evalcore.fail('input', 'This run has another worker, or has been cancelled.', 'Look at it in `evalcore runs`.');
+    end if;
+    return json_build_object('run', evalcore.run_json(run), 'items', (
+        select coalesce(json_agg(i.input || jsonb_build_object(
+            'item', i.item, 'is_case', i.is_case, 'org_id', i.org_id, 'repeats', repeats) order by i.position), '[]')
+        from evalcore.run_items i, lateral (select array(
+            select n from generate_series(1, run.repeat) n where not exists (
+                select from evalcore.results r where (r.run_id, r.item, r.repeat) = (i.run_id, i.item, n)
+                  and (r.status = 'ok' or not errors_too))) as repeats) open
+        where i.run_id = run.id and cardinality(repeats) > 0));
+end $$;
+
+-- Saves results, and tells the worker whether to go on. Saving twice is harmless, and a worker that has lost its
+-- run still keeps its replies.
+create function public.evalcore_save_results(args text) returns json language plpgsql as $$
+declare
+    a jsonb := evalcore.args(args);
+    run evalcore.runs := evalcore.require_run(a->>'org', a->>'run');
+    saved evalcore.results[];
+    result evalcore.results;
+    cases text[];
+    trouble text;
+begin
+    with added as (
+        insert into evalcore.results as new
+        select r.id, run.id, r.item, r.repeat, r.status, r.reply, r.error, r.latency_ms, r.agent_latency_ms, r.tokens,
+               r.intent, r.model, r.system_prompt, r.retrieved, r.call_log_id, r.agent_version, clock_timestamp()
+        from jsonb_populate_recordset(null::evalcore.results, a->'results') r
+        -- An item may have been erased since it was sent.
+        where exists (select from evalcore.run_items i where i.run_id = run.id and i.item = r.item offset 0)
+        on conflict do nothing returning new
+    )
+    select array_agg(new order by (new).created_at), array_agg(distinct (new).item) into saved, cases
+    from added where (new).status = 'ok';
+    insert into evalcore.replay_logs
+    select r->>'call_log_id' from jsonb_array_elements(a->'results') r where r->>'call_log_id' is not null
+    on conflict do nothing;
+
+    if run.kind = 'suite' and saved is not null then
+        begin
+            perform pg_advisory_xact_lock(hashtext('evalcore cases'));
+            perform evalcore.adopt_last_runs(run, cases);
+            foreach result in array saved loop
+                perform evalcore.update_case(jsonb_build_object(
+                    'last_run_at', result.created_at, 'last_run_response', result.reply,
+                    'last_run_latency_ms', result.latency_ms, 'last_run_tokens', result.tokens,
+                    'last_run_call_log_id', result.call_log_id), result.item);
+            end loop;
+            perform evalcore.note_last_runs(cases);
+        exception when others then
+            -- A lock, trigger or constraint on the team's table must not cost a reply.
+            trouble := format('The results are saved, but last_run_* could not be written: %s.', sqlerrm);
+        end;
+    end if;
+
+    update evalcore.runs r
+    set heartbeat_at = clock_timestamp(), state = coalesce(a->>'state', r.state), note = coalesce(a->>'note', trouble, r.note)
+    where r.id = run.id and coalesce(r.worker, a->>'worker') = a->>'worker' returning * into run;
+    return json_build_object('go_on', found and not run.cancel_asked);
+end $$;
+
+create function public.evalcore_cancel_run(args text) returns json language plpgsql as $$
+declare
+    a jsonb := evalcore.args(args);
+    run evalcore.runs := evalcore.require_run(a->>'org', a->>'run');
+begin
+    update evalcore.runs r
+    set cancel_asked = true, state = case when r.worker is null or not evalcore.is_alive(r) then 'cancelled' else r.state end
+    where r.id = run.id and r.state = 'running';
+    return '{}';
+end $$;
+
+create function public.evalcore_results(args text) returns json language plpgsql as $$
+declare
+    a jsonb := evalcore.args(args);
+    run evalcore.runs := evalcore.require_run(a->>'org', a->>'run');
+begin
+    return json_build_object('run', evalcore.run_json(run), 'results', (
+        select coalesce(json_agg(evalcore.result_json(r, false) order by i.position, r.repeat), '[]')
+        from evalcore.standing_results(run.id) r
+        cross join lateral (select position from evalcore.run_items where run_id = run.id and item = r.item offset 0) i));
+end $$;

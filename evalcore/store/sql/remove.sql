@@ -1,0 +1,13 @@
+-- Removes all that set-up made. The team's tables stay, and so does ai_test_cases.
+
+do $$
+declare
+    name regclass;
+begin
+    for name in select oid from pg_class where relkind = 'i' and relname ~ '^evalcore_[a-z_]+_[0-9a-f]{6}$' loop
+        execute format('drop index %s', name);
+    end loop;
+end $$;
+
+drop schema if exists evalcore cascade;
+notify pgrst, 'reload schema';

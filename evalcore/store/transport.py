@@ -1,0 +1,80 @@
+"""The seam between evalcore and a database, and what the database's refusals mean."""
+
+from typing import Any, Protocol
+
+from evalcore.errors import (
+    EvalcoreError,
+    InputError,
+    NotFoundError,
+    SetupNeededError,
+    StoreError,
+    StoreUnavailableError,
+)
+
+STATEMENT_SECONDS = 8
+
+_OWN: dict[str, type[EvalcoreError]] = {
+    "input": InputError,
+    "not_found": NotFoundError,
+    "setup": SetupNeededError,
+    "store": StoreError,
+}
+SECRET_KEY = "Set SUPABASE_KEY to the project's secret key (sb_secret_…, or the older service_role key)."
+
+
+class Transport(Protocol):
+    """Safe to share between threads. Failures are raised as `EvalcoreError`."""
+
+    def call(self, function: str, args: str) -> Any:
+        """Run `public.<function>(args)` in a transaction of its own, and give the JSON that it returns."""
+
+    def close(self) -> None: ...
+
+
+def explained(code: str, message: str, detail: str | None = None, hint: str | None = None) -> EvalcoreError:
+    """An SQLSTATE or PostgREST code as a cause and a remedy. Another's `detail` may quote a row: never shown."""
+    if code == "22023" and detail in _OWN and hint:
+        return _OWN[detail](message, hint)
+    said = message[:300].rstrip(".")
+    if code == "PGRST202" or (code == "42883" and "evalcore_" in message):
+        return SetupNeededError("evalcore is not set up in this database.", "Run `evalcore setup`.")
+    if code in ("42703", "42P01", "42883", "42P13", "42804", "42846", "3F000"):
+        return SetupNeededError(
+            f"A table has changed since evalcore was set up ({said}).",
+            "Run `evalcore setup` again; `evalcore doctor` says what changed.",
+        )
+    if code == "42501":
+        return _denied(said)
+    if code == "57014" or "statement timeout" in message:
+        return StoreUnavailableError(
+            f"The database took more than {STATEMENT_SECONDS} s and gave up.",
+            "Choose a shorter window, or add the optional indexes with `evalcore setup --indexes`.",
+        )
+    if code == "53100":
+        return StoreUnavailableError(
+            "The database's disk is full, so nothing was written.", "Make room on it."
+        )
+    if code.startswith(("08", "40", "53", "55P03", "57P", "PGRST00")):
+        return StoreUnavailableError(
+            f"The database is busy or restarting ({said}).", "Try again in a moment."
+        )
+    if code.startswith(("22", "23")):
+        return StoreError(
+            f"A table did not accept a value, so nothing was written ({said}).",
+            "Change the value, or give that column a default or a wider type.",
+        )
+    return StoreError(f"The database failed ({said}).", "Run `evalcore doctor`, and see the database's log.")
+
+
+def _denied(said: str) -> StoreError:
+    if "row-level security" in said:
+        return StoreError(
+            f"Row-level security shuts this key or role out ({said}).",
+            "Use the project's secret key, or connect as the tables' owner or a role with BYPASSRLS.",
+        )
+    if "function" in said or "schema evalcore" in said:
+        return StoreError(
+            "This key or role may not use evalcore's functions.",
+            f"{SECRET_KEY} With EVALCORE_DATABASE_URL, connect as the role that ran `evalcore setup`.",
+        )
+    return StoreError(f"The database refused ({said}).", "`evalcore doctor` gives the GRANT that is missing.")

@@ -1,0 +1,103 @@
+"""Themes inside an intent: what its thumbs-down are about."""
+
+import base64
+import hashlib
+from collections import Counter
+from collections.abc import Sequence
+from datetime import date
+from operator import methodcaller
+from typing import TYPE_CHECKING, Literal
+
+from evalcore.analysis.trends import step_in
+from evalcore.errors import ModelError
+from evalcore.issues import Issues, RatedTurn
+from evalcore.models.base import Model
+from evalcore.window import Window
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+_VECTORS_A_REQUEST = 1_000
+
+
+class Theme(Model):
+    label: str
+    feedback_ids: list[str]
+    examples: list[str]
+    """Typical questions, the most typical first."""
+    daily: list[int]
+    trend: Literal["rising", "falling", "steady"]
+    since: date | None
+    """The day on which it rose or fell."""
+
+
+class Themes(Model):
+    intent: str
+    grouped: bool
+    """False for a handful of thumbs-down, which come as one plain list."""
+    themes: list[Theme]
+
+
+class Theming(Issues):
+    def themes(self, intent: str, window: Window | None = None, *, days: int | None = None) -> Themes:
+        window = self._window(window, days)
+        return self.themes_of(intent, self.thumbs_down(intent, window), window)
+
+    def themes_of(
+        self, intent: str, ratings: Sequence[RatedTurn], window: Window, volumes: Sequence[int] | None = None
+    ) -> Themes:
+        """Group thumbs-down that were already fetched. With `volumes` a day, a trend is one of the rate."""
+        from evalcore.analysis.themes import FEWEST, find_groups
+
+        texts = [rating.question or "" for rating in ratings]
+        vectors = self._vectors(texts) if self.settings.embedding_model and len(texts) >= FEWEST else None
+        groups = find_groups(texts, vectors)
+
+        def theme(label: str, members: Sequence[int], examples: Sequence[int]) -> Theme:
+            per_day = Counter(ratings[i].created_at.astimezone(self.zone).date() for i in members)
+            daily = [per_day[day] for day in window.days]
+            step = step_in(daily, volumes or [1] * window.length)
+            return Theme(
+                label=label,
+                feedback_ids=[ratings[i].id for i in members],
+                examples=[texts[i] for i in examples if texts[i]],
+                daily=daily,
+                trend="steady" if step is None else "rising" if step.up else "falling",
+                since=window.days[step.day] if step else None,
+            )
+
+        themes = [theme(group.label, group.members, group.examples) for group in groups]
+        if ratings and not themes:
+            themes = [theme("All thumbs-down", range(len(ratings)), range(min(3, len(ratings))))]
+        return Themes(intent=intent, grouped=bool(groups), themes=themes)
+
+    def _vectors(self, texts: list[str]) -> "NDArray[np.float32]":
+        """Each text is embedded once and kept, as float16, so that every visit groups the same numbers."""
+        import numpy as np
+
+        from evalcore.agents.language_model import with_model
+
+        model = self.settings.embedding_model
+        keys = {
+            text: hashlib.sha256(f"{model}\n{text}".encode(errors="replace")).hexdigest() for text in texts
+        }
+        known: dict[str, str] = {}
+        distinct = list(keys)
+        for start in range(0, len(distinct), _VECTORS_A_REQUEST):
+            batch = distinct[start : start + _VECTORS_A_REQUEST]
+            known |= self.store.call("embeddings", keys=[keys[text] for text in batch])
+            if missing := [text for text in batch if keys[text] not in known]:
+                vectors = np.array(with_model(self.settings, methodcaller("embed", missing)))
+                vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
+                packed = [base64.b64encode(vector.astype("<f2").tobytes()).decode() for vector in vectors]
+                fresh = dict(zip((keys[text] for text in missing), packed, strict=True))
+                self.store.call("embeddings", save=fresh)
+                known |= fresh
+        rows = [np.frombuffer(base64.b64decode(known[keys[text]]), "<f2") for text in texts]
+        if len({len(row) for row in rows}) > 1:
+            raise ModelError(
+                f"The embedding model {model} now gives vectors of another length than before.",
+                "Serve a changed model under a new name.",
+            )
+        return np.array(rows, dtype=np.float32)
