@@ -87,21 +87,21 @@ def failed(subject: str, error: EvalcoreError, level: Level = "problem") -> Find
 
 
 def _access(access: Any) -> Iterator[Finding]:
-    if changed := access["changed"]:
+    if changed := access.get("changed"):
         yield Finding(
             subject="Mapping",
             level="problem",
-            text=f"The columns of the table of {' and '.join(changed)} have changed since set-up.",
+            text=f"The columns of {' and '.join(changed)} have changed since set-up.",
             remedy="Run `evalcore setup` again, and `evalcore setup --indexes` if you use them.",
         )
-    if grants := access["not_granted"]:
+    if grants := access.get("not_granted"):
         yield Finding(
             subject="Rights",
             level="problem",
             text="This key or role lacks rights on your tables.",
             remedy="As the tables' owner, run: " + " ".join(grants),
         )
-    if tables := access["shut_out"]:
+    if tables := access.get("shut_out"):
         yield Finding(
             subject="Rights",
             level="problem",

@@ -7,6 +7,9 @@ from evalcore.scope import Scope
 
 class Copies(Model):
     cases: int
+    """Also those that the team's own code has deleted, of which evalcore still holds something."""
+    turns: int
+    """Questions with their history, as runs keep them."""
     results: int
     verdicts: int
     diagnoses: int

@@ -46,6 +46,16 @@ def _secrets() -> dict[str, Any]:
     return values
 
 
+def _machine_zone() -> ZoneInfo:
+    try:
+        return tzlocal.get_localzone()
+    except (LookupError, ValueError):
+        raise InputError(
+            "This machine's time zone has no known name.",
+            f"Set EVALCORE_TIMEZONE to one such as Europe/Amsterdam, {_WHERE}.",
+        ) from None
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
         frozen=True,
@@ -57,11 +67,11 @@ class Settings(BaseSettings):
         hide_input_in_errors=True,
     )
 
-    supabase_url: str | None = None
+    supabase_url: str | None = Field(default=None, repr=False)
     supabase_key: SecretStr | None = None
     database_url: SecretStr | None = None
     org_id: str | None = None
-    timezone: ZoneInfo = Field(default_factory=tzlocal.get_localzone)
+    timezone: ZoneInfo = Field(default_factory=_machine_zone)
     home: Path = Field(default_factory=lambda: platformdirs.user_data_path("evalcore", appauthor=False))
     history_limit: int = Field(default=15, ge=0, le=1000)
 

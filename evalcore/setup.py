@@ -64,6 +64,11 @@ class Setup(Scope):
         """Delete what `REMOVED` lists. The team's tables and its test cases stay."""
         if self.source != "connected":
             raise _local("is removed by deleting its folder")
+        if self.store.org:
+            raise InputError(
+                "An organisation is set, and removing evalcore would delete the results of all.",
+                "Unset EVALCORE_ORG_ID first.",
+            )
         self._execute(script.removal_script())
 
     def _execute(self, sql: str) -> None:

@@ -1,10 +1,12 @@
 """Which database the settings name, and opening it: the team's, or the local server's demo or imported logs."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from evalcore.errors import InputError, SetupNeededError
+from evalcore.errors import InputError, SetupNeededError, StoreError
 from evalcore.scope import Source
 from evalcore.settings import Settings
 from evalcore.store.client import Store
@@ -20,7 +22,8 @@ if TYPE_CHECKING:
 def current_source(settings: Settings) -> Source:
     if settings.database_url or settings.supabase_url:
         return "connected"
-    return "imported" if _marker(settings).exists() else "demo"
+    with _marker(settings) as marker:
+        return "imported" if marker.exists() else "demo"
 
 
 def choose_source(settings: Settings, source: Source) -> None:
@@ -30,11 +33,12 @@ def choose_source(settings: Settings, source: Source) -> None:
             "The settings alone decide whether a connected database is open.",
             "Set or unset EVALCORE_DATABASE_URL, or SUPABASE_URL and SUPABASE_KEY.",
         )
-    if source == "imported":
-        _marker(settings).parent.mkdir(parents=True, exist_ok=True)
-        _marker(settings).touch()
-    else:
-        _marker(settings).unlink(missing_ok=True)
+    with _marker(settings) as marker:
+        if source == "imported":
+            marker.parent.mkdir(parents=True, exist_ok=True)
+            marker.touch()
+        else:
+            marker.unlink(missing_ok=True)
 
 
 def open_store(settings: Settings, source: Source) -> Store:
@@ -44,7 +48,9 @@ def open_store(settings: Settings, source: Source) -> Store:
     from evalcore.store.postgres import PostgresTransport
 
     server = local_server(settings.home)
-    transport = PostgresTransport(partial(server.url, source))
+    transport = PostgresTransport(
+        partial(server.url, source), "Try again in a moment, and check that EVALCORE_HOME's disk has room."
+    )
     with server.lock(f"setup-{source}"):
         store = Store(transport, settings.timezone)
         try:
@@ -89,5 +95,12 @@ def _connected(settings: Settings) -> Transport:
     )
 
 
-def _marker(settings: Settings) -> Path:
-    return settings.home.expanduser() / "imported-logs-are-open"
+@contextmanager
+def _marker(settings: Settings) -> Iterator[Path]:
+    try:
+        yield settings.home.expanduser() / "imported-logs-are-open"
+    except OSError as error:
+        raise StoreError(
+            f"The folder {settings.home} cannot be used: {error.strerror}.",
+            "Check that it is yours to write and its disk has room, or set EVALCORE_HOME elsewhere.",
+        ) from None

@@ -1,13 +1,15 @@
 """The transport for a direct connection, to any PostgreSQL 15 or newer."""
 
+import re
 import selectors
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import psycopg
 from psycopg import sql
+from psycopg.conninfo import conninfo_to_dict
 
 from evalcore.errors import InputError, StoreError, StoreUnavailableError
 from evalcore.store.transport import STATEMENT_SECONDS, explained
@@ -19,6 +21,9 @@ _CHECK_URL = "Check EVALCORE_DATABASE_URL, and that the server is running."
 _REASONS = {
     "password": "it does not accept the user or password",
     "does not exist": "the database or the user does not exist",
+    "user not found": "the pooler does not know the user (Supabase's is postgres.<project ref>)",
+    "permission denied": "the user may not connect to this database",
+    "pg_hba": "it does not let this user in from this machine",
     "resolve host": "its host name is unknown",
     "refused": "nothing listens on that host and port",
     "unreachable": "there is no route to it (Supabase's direct host needs IPv6; its pooler does not)",
@@ -32,8 +37,9 @@ _REASONS = {
 class PostgresTransport:
     """`url` is asked at every new connection, since the local server may have moved."""
 
-    def __init__(self, url: Callable[[], str]) -> None:
+    def __init__(self, url: Callable[[], str], if_unreachable: str = _CHECK_URL) -> None:
         self._url = url
+        self._if_unreachable = if_unreachable
         self._idle: list[psycopg.Connection[Any]] = []
         self._turns = threading.BoundedSemaphore(_CONNECTIONS)
 
@@ -92,7 +98,7 @@ class PostgresTransport:
     def _connect(self) -> psycopg.Connection[Any]:
         try:
             connection = psycopg.connect(
-                self._url(),
+                _well_formed(self._url()),
                 autocommit=True,
                 prepare_threshold=None,
                 client_encoding="UTF8",
@@ -104,13 +110,32 @@ class PostgresTransport:
             )
         except psycopg.OperationalError as error:
             reason = next((f": {text}" for sign, text in _REASONS.items() if sign in str(error)), "")
-            raise StoreUnavailableError(f"The database cannot be reached{reason}.", _CHECK_URL) from None
-        except (psycopg.Error, UnicodeError):
-            raise InputError(
-                "EVALCORE_DATABASE_URL is not a PostgreSQL address.",
-                "Write it as postgresql://user:password@host:5432/database, with the password percent-encoded.",
+            raise StoreUnavailableError(
+                f"The database cannot be reached{reason}.", self._if_unreachable
             ) from None
+        except (psycopg.Error, UnicodeError):
+            raise _malformed() from None
         if connection.info.server_version < 150000:
             connection.close()
             raise StoreError("This PostgreSQL is older than version 15.", "Upgrade it to 15 or newer.")
+        if connection.info.parameter_status("server_encoding") != "UTF8":
+            connection.close()
+            raise StoreError("This database's encoding is not UTF-8.", "Connect to one that has it.")
         return connection
+
+
+def _well_formed(url: str) -> str:
+    """A bare @ or / in the password would make a part of it the host name, and send that to a name server."""
+    with suppress(psycopg.Error, UnicodeError):
+        parts = conninfo_to_dict(url)
+        place = f"{parts.get('host', '')} {parts.get('dbname', '')}"
+        if "@" not in place and re.fullmatch("[0-9,]*", str(parts.get("port", ""))):
+            return url
+    raise _malformed()
+
+
+def _malformed() -> InputError:
+    return InputError(
+        "EVALCORE_DATABASE_URL is not a PostgreSQL address.",
+        "Write it as postgresql://user:password@host:5432/database, with the password percent-encoded.",
+    )

@@ -1,17 +1,20 @@
 """The transport for a Supabase project, through its API."""
 
+import re
 from typing import Any
 
 import httpx
 from postgrest import APIError
 from supabase import ClientOptions, SupabaseException, create_client
 
-from evalcore.errors import EvalcoreError, InputError, StoreError, StoreUnavailableError
+from evalcore.errors import InputError, StoreError, StoreUnavailableError
 from evalcore.store.transport import SECRET_KEY, STATEMENT_SECONDS, explained
 
 _CHECK_URL = (
     "Check that SUPABASE_URL is the project's URL (https://….supabase.co), and that it is not paused."
 )
+# An SQLSTATE, or a code of PostgREST's other than those for a bad token.
+_DATABASE_ERROR = re.compile(rb'"code"\s*:\s*"(?:[0-9A-Z]{5}|PGRST(?!30)\d{3})"')
 
 
 class RpcTransport:
@@ -25,7 +28,9 @@ class RpcTransport:
         self._http = httpx.Client(
             timeout=httpx.Timeout(2 * STATEMENT_SECONDS, connect=STATEMENT_SECONDS),
             limits=httpx.Limits(max_connections=3),
+            event_hooks={"response": [_refuse_foreign_errors]},
         )
+        self._greeted = False
         options = ClientOptions(httpx_client=self._http, auto_refresh_token=False, persist_session=False)
         try:
             # The client appends /rest/v1 itself.
@@ -34,10 +39,22 @@ class RpcTransport:
             raise InputError("SUPABASE_URL is not a URL.", _CHECK_URL) from None
 
     def call(self, function: str, args: str) -> Any:
+        # No conversation is sent to an address that has not shown to be the right one.
+        if not self._greeted:
+            if self._post("evalcore_hello", "") != {"evalcore": True}:
+                raise _not_supabase()
+            self._greeted = True
+        return self._post(function, args)
+
+    def close(self) -> None:
+        self._http.close()
+
+    def _post(self, function: str, args: str) -> Any:
         try:
             answer = self._client.rpc(function, {"args": args}).execute().data
         except APIError as error:
-            raise self._explained(error) from None
+            message = str(error.message).replace(self._key, "…")
+            raise explained(str(error.code), message, str(error.details), error.hint) from None
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             reason = (
                 "did not answer in time" if isinstance(error, httpx.TimeoutException) else "cannot be reached"
@@ -46,20 +63,21 @@ class RpcTransport:
         except ValueError:
             answer = None
         if not isinstance(answer, dict | list):
-            raise StoreError("What answers at SUPABASE_URL is not a Supabase API.", _CHECK_URL)
+            raise _not_supabase()
         return answer
 
-    def close(self) -> None:
-        self._http.close()
 
-    def _explained(self, error: APIError) -> EvalcoreError:
-        # An answer that is not PostgREST's own has its HTTP status as the code, and its body as the details.
-        code, message = str(error.code or ""), str(error.message or "").replace(self._key, "…")
-        if code in ("401", "403") or code.startswith("PGRST30") or "api key" in message.lower():
-            return StoreError(
-                "Supabase does not accept SUPABASE_KEY; it may be mistyped or revoked.", SECRET_KEY
-            )
-        if len(code) == 3 and code.isdecimal():
-            failure = StoreUnavailableError if code >= "500" or code == "429" else StoreError
-            return failure(f"The Supabase project answered HTTP {code}.", _CHECK_URL)
-        return explained(code, message, error.details, error.hint)
+def _refuse_foreign_errors(response: httpx.Response) -> None:
+    """An error of the gateway or of another site has only its HTTP status, which the client would drop."""
+    if response.is_success or _DATABASE_ERROR.search(response.read()):
+        return
+    status = response.status_code
+    if status in (401, 403):
+        raise StoreError("Supabase does not accept SUPABASE_KEY; it may be mistyped or revoked.", SECRET_KEY)
+    if status >= 500 or status == 429:
+        raise StoreUnavailableError(f"The Supabase project answered HTTP {status}.", _CHECK_URL)
+    raise _not_supabase(f" (HTTP {status})")
+
+
+def _not_supabase(detail: str = "") -> StoreError:
+    return StoreError(f"What answers at SUPABASE_URL is not a Supabase API{detail}.", _CHECK_URL)

@@ -54,14 +54,20 @@ def explained(code: str, message: str, detail: str | None = None, hint: str | No
         return StoreUnavailableError(
             "The database's disk is full, so nothing was written.", "Make room on it."
         )
+    if code == "25006":
+        return StoreUnavailableError(
+            "The database is read-only, so nothing was written.",
+            "Connect to the primary and not to a replica, and check that its disk is not full.",
+        )
     if code.startswith(("08", "40", "53", "55P03", "57P", "PGRST00")):
         return StoreUnavailableError(
             f"The database is busy or restarting ({said}).", "Try again in a moment."
         )
     if code.startswith(("22", "23")):
         return StoreError(
-            f"A table did not accept a value, so nothing was written ({said}).",
-            "Change the value, or give that column a default or a wider type.",
+            f"A value does not fit its column, so nothing was written ({said}).",
+            "Change the value, or give that column a default or a wider type. "
+            "If a table has changed, run `evalcore setup` again.",
         )
     return StoreError(f"The database failed ({said}).", "Run `evalcore doctor`, and see the database's log.")
 
@@ -72,7 +78,12 @@ def _denied(said: str) -> StoreError:
             f"Row-level security shuts this key or role out ({said}).",
             "Use the project's secret key, or connect as the tables' owner or a role with BYPASSRLS.",
         )
-    if "function" in said or "schema evalcore" in said:
+    if said.startswith(("must be owner", "permission denied for database", "permission denied to create")):
+        return StoreError(
+            f"This role may not set evalcore up ({said}).",
+            "Connect as the role that owns your tables; on Supabase that is `postgres`.",
+        )
+    if "for function" in said or said.endswith("schema evalcore"):
         return StoreError(
             "This key or role may not use evalcore's functions.",
             f"{SECRET_KEY} With EVALCORE_DATABASE_URL, connect as the role that ran `evalcore setup`.",

@@ -1,5 +1,9 @@
 -- Removes all that set-up made. The team's tables stay, and so does ai_test_cases.
 
+drop schema if exists evalcore cascade;
+
+-- Last, and with little patience: writes to a table wait while one of its indexes is being dropped.
+set local lock_timeout = '1s';
 do $$
 declare
     name regclass;
@@ -9,5 +13,4 @@ begin
     end loop;
 end $$;
 
-drop schema if exists evalcore cascade;
 notify pgrst, 'reload schema';

@@ -57,7 +57,7 @@ begin
 
     for f in
         select x.*, coalesce(renamed->>x.field, x.field) as wanted, a.attname, t.typcategory,
-               format_type(t.oid, null) as type, a.atthasdef or a.attidentity <> '' as filled,
+               format_type(t.oid, -1) as type, x.field = 'id' and (a.atthasdef or a.attidentity <> '') as filled,
                nullif(a.attcollation, 0)::regcollation::text as collation
         from evalcore.fields() x
         left join pg_attribute a on a.attrelid = to_regclass(name) and a.attnum > 0 and not a.attisdropped

@@ -120,6 +120,18 @@ begin
     perform evalcore.define('fold(text) returns text', 'immutable parallel safe', 'select ' || evalcore.fold_sql('$1'));
 end $$;
 
+-- For a table that does not number its own rows. A deleted case's number would bring its results along.
+create function evalcore.unused_case_id(highest bigint) returns bigint language plpgsql as $$
+declare
+    id bigint := coalesce(highest, 0) + 1;
+begin
+    while exists (select from evalcore.run_items where item = id::text)
+       or exists (select from evalcore.case_details where case_id = id::text) loop
+        id := id + 1;
+    end loop;
+    return id;
+end $$;
+
 -- insert_case(fields), update_case(id, fields) and delete_cases(ids): all that ever writes to a table of the team.
 create function evalcore.make_writers() returns void language plpgsql as $$
 declare
@@ -137,7 +149,7 @@ begin
         case when field = 'id' then not (c->>'filled')::boolean else field not like 'last\_run%' end as new,
         format('(%s)::%s', case
             when field = 'id' and c->>'family' = 'bigint' then
-                format('select coalesce(max(%s), 0) + 1 from %s', id, cases->>'table')
+                format('select evalcore.unused_case_id(max(%s)) from %s', id, cases->>'table')
             when field = 'id' then 'gen_random_uuid()'
             when c->>'type' = 'timestamp without time zone' then format('%s::timestamptz at time zone %L', given, zone)
             -- An id of another kind than its column is kept in case_details alone.

@@ -1,4 +1,9 @@
--- What is connected and how well it fits, and erasure.
+-- What is connected, and how well it fits.
+
+-- Tells evalcore's functions from any other service that answers with JSON.
+create function public.evalcore_hello(args text) returns json language sql as $$
+    select '{"evalcore": true}'::json
+$$;
 
 -- The first and the last call of a table that is too big to count in one request.
 create function evalcore.call_span() returns jsonb language plpgsql stable as $$
@@ -31,7 +36,7 @@ declare
     a jsonb := evalcore.args(args);
     org text := a->>'org';
 begin
-    if not (a->>'choices')::boolean then
+    if (a->>'choices')::boolean is not true then
         return evalcore.status();
     end if;
     return evalcore.status() || (
@@ -48,20 +53,47 @@ begin
                 where id is not null order by 1 limit 1000)));
 end $$;
 
+-- The GRANTs that the caller lacks on one of the team's tables.
+create function evalcore.missing_grants(part text, shape jsonb) returns setof text language plpgsql stable as $$
+declare
+    name text := shape->>'table';
+    schema text := (parse_ident(name))[1];
+    rights text[] := case part when 'cases' then '{select,insert,update,delete}'::text[] else '{select}' end;
+    counter text;
+begin
+    -- Without the schema, the table cannot even be looked up.
+    if (select not has_schema_privilege(oid, 'usage') from pg_namespace where nspname = schema) then
+        return next format('grant usage on schema %I to %I;', schema, current_user);
+    elsif to_regclass(name) is null then
+        return;
+    else
+        rights := array(select r from unnest(rights) r where not has_table_privilege(name, r));
+        select pg_get_serial_sequence(name, attname) into counter from pg_attribute
+        where part = 'cases' and attrelid = name::regclass and attname = shape #>> '{columns,id,name}' and attidentity = '';
+    end if;
+    if cardinality(rights) > 0 then
+        return next format('grant %s on %s to %I;', array_to_string(rights, ', '), name, current_user);
+    end if;
+    if not has_sequence_privilege(counter, 'usage') then
+        return next format('grant usage on sequence %s to %I;', counter, current_user);
+    end if;
+end $$;
+
 -- What keeps the caller from the team's tables, and whether those still are as set-up found them.
 create function public.evalcore_access(args text) returns json language plpgsql as $$
 declare
     a jsonb := evalcore.args(args);
+    grants text[] := array(select distinct evalcore.missing_grants(key, value)
+                           from evalcore.installation, jsonb_each(shape) order by 1);
 begin
+    if cardinality(grants) > 0 then
+        return json_build_object('not_granted', grants);
+    end if;
     return (
         select json_build_object(
-            'changed', array(select key from jsonb_each(evalcore.inspect(mapping)) where value <> shape->key),
-            'not_granted', array(
-                select format('grant %s on %s to %I;', string_agg(right_, ', '), value->>'table', current_user)
-                from jsonb_each(shape), unnest(case key when 'cases' then '{select,insert,update,delete}'::text[]
-                                                        else '{select}' end) right_
-                where not has_table_privilege(value->>'table', right_) group by value),
-            'shut_out', array(select value->>'table' from jsonb_each(shape) where row_security_active(value->>'table')),
+            'changed', array(select value->>'table' from jsonb_each(evalcore.inspect(mapping)) where value <> shape->key),
+            'shut_out', array(select value->>'table' from jsonb_each(shape)
+                              where row_security_active(to_regclass(value->>'table'))),
             'cases_are_public', evalcore.cases_are_public())
         from evalcore.installation);
 end $$;
@@ -95,76 +127,4 @@ begin
             'lookalikes', lookalikes,
             'replays_show', (select shape #>> '{calls,columns,conversation_id,family}' is not distinct from 'text'
                              from evalcore.installation)));
-end $$;
-
--- Counts, and with `erase` deletes, every copy of a person's or a conversation's words. A person's conversations
--- go whole, since their messages are in the history of the other turns.
-create function public.evalcore_forget(args text) returns json language plpgsql as $$
-declare
-    a jsonb := evalcore.args(args);
-    org text := a->>'org';
-    person text := lower(a->>'person');
-    conversations text[] := array_remove(array[a->>'conversation', evalcore.conversation_id(a->>'conversation')::text], null);
-    logs text[];
-    cases text[];
-    items text[];
-    diagnosed text[];
-    messages text[] := '{}';
-    counts json;
-begin
-    if person is not null then
-        conversations := array(
-            select coalesce((select m.conversation_id::text from evalcore.message_rows() m where m.id = c.message_id),
-                            c.conversation_id::text) collate "default"
-            from evalcore.calls(org) c where person in (lower(c.person_id), lower(c.person_name))
-            union select i.conversation_id from evalcore.run_items i where (org is null or i.org_id = org)
-                and person in (lower(i.input->>'person_id'), lower(i.input->>'person_name'))
-            union select (c.details).conversation_id from evalcore.cases(org, null, null) c
-            where person in (lower(c.input->>'person_id'), lower(c.input->>'person_name')));
-    end if;
-    messages := array(select m.id::text from evalcore.message_rows() m
-                      where m.conversation_id = any (evalcore.conversation_ids(conversations)) and (m.org_id <> org) is not true);
-    logs := array(select c.id::text from evalcore.calls(org) c
-                  where person in (lower(c.person_id), lower(c.person_name))
-                     or c.conversation_id = any (evalcore.call_conversation_ids(conversations))
-                     or c.message_id = any (evalcore.message_ids(messages)));
-    cases := array(select c.id from evalcore.cases(org, null, null) c
-                   where person in (lower(c.input->>'person_id'), lower(c.input->>'person_name'))
-                      or (c.details).conversation_id = any (conversations) or c.source_log_id = any (logs));
-    items := array(select distinct i.item from evalcore.run_items i where (org is null or i.org_id = org) and (
-        person in (lower(i.input->>'person_id'), lower(i.input->>'person_name'))
-        or i.conversation_id = any (conversations) or i.source_log_id = any (logs) or i.item = any (cases)));
-    diagnosed := array(select d.feedback_id from evalcore.diagnoses d where (org is null or d.org_id = org) and (
-        person in (lower(d.person_id), lower(d.person_name)) or d.conversation_id = any (conversations)));
-    if not (a->>'own_logs')::boolean then
-        messages := '{}';
-    end if;
-
-    counts := json_build_object(
-        'cases', cardinality(cases), 'diagnoses', cardinality(diagnosed),
-        'results', (select count(*) from evalcore.results where item = any (items)),
-        'verdicts', (select count(*) from evalcore.verdicts where item = any (items)),
-        'embeddings', (select count(*) from evalcore.embeddings where org is null or org_id in (org, '')),
-        'imported_calls', case when (a->>'own_logs')::boolean then cardinality(logs) else 0 end,
-        'imported_messages', cardinality(messages),
-        'case_names', array(select (c.fields).name from evalcore.cases(org, null, cases) c order by 1 limit 20));
-    if not (a->>'erase')::boolean then
-        return counts;
-    end if;
-
-    perform evalcore.remove_cases(cases);
-    -- What was kept beside a case that the team's own code has since deleted.
-    delete from evalcore.case_details d where (org is null or d.org_id = org) and (
-        lower(d.person_id) = person or lower(d.production->>'person_name') = person
-        or d.conversation_id = any (conversations) or d.source_log_id = any (logs) or d.case_id = any (items));
-    delete from evalcore.run_items where item = any (items);
-    delete from evalcore.runs r where (org is null or r.org_id = org)
-        and not exists (select from evalcore.run_items i where i.run_id = r.id);
-    delete from evalcore.diagnoses where feedback_id = any (diagnosed);
-    -- A vector does not say whose words it stands for, so all go; they are made again when needed.
-    delete from evalcore.embeddings where org is null or org_id in (org, '');
-    if (a->>'own_logs')::boolean then
-        perform evalcore.forget_imported(logs, messages);
-    end if;
-    return counts;
 end $$;
