@@ -1,68 +1,88 @@
-"""The gate for CI: which pairs fail it, as JUnit XML and as a Markdown summary."""
+"""The gate for CI: which cases fail it, as JUnit XML and as a Markdown summary."""
 
 import re
 from collections import Counter
 from xml.etree import ElementTree
 
 from evalcore.models.pairs import Comparison, Pair
+from evalcore.scope import Source
 
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_MOST_LISTED = 200
+# XML cannot hold most of these, and the terminal that shows a report would obey the others.
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
+# GitHub drops a job summary of more than 1 MiB.
+_MOST_CASES, _MOST_REASONS, _LONGEST_TEXT = 100, 5, 400
 
 
-def objections(pair: Pair) -> list[str]:
-    """Why this pair fails the gate; nothing if it passes."""
+def failures(comparison: Comparison) -> dict[str, list[str]]:
+    """By case, why it fails the gate. A case that passes is left out."""
+    found = {pair.case: _objections(pair, comparison.run.repeat) for pair in comparison.pairs}
+    return {case: reasons for case, reasons in found.items() if reasons}
+
+
+def outcome(comparison: Comparison) -> str:
+    failing = len(failures(comparison))
+    return f"{failing:,} of {len(comparison.pairs):,} cases failed" if failing else "every case passed"
+
+
+def _objections(pair: Pair, repeats: int) -> list[str]:
+    if pair.current_side is None:
+        return ["The case is missing from this run."]
+    results = pair.current_side.results
+    facts = ": " + "; ".join(map(str, pair.facts)) if pair.facts else "."
     found = list(pair.failed_checks)
-    facts = "; ".join(map(str, pair.facts))
-    errors = (
-        [r.error or r.status for r in pair.current_side.results if r.status != "ok"]
-        if pair.current_side
-        else []
-    )
-    if errors:
+    if errors := [result.error or result.status for result in results if result.status != "ok"]:
         found.append(f"Error: {errors[0]}")
+    elif len(results) < repeats:
+        found.append(f"The run has only {len(results)} of this case's {repeats} repeats.")
     elif pair.change == "error" and not pair.approved:
         found.append("The base run has only an error to compare with.")
-    elif pair.change == "removed":
-        found.append("The case is missing from this run.")
     elif pair.newly_unstable:
-        found.append(f"The repeats now disagree: {facts}")
+        found.append(f"The repeats now disagree{facts}")
     elif pair.change == "content" and not pair.approved:
-        found.append(f"The content changed, and nobody approved it: {facts}")
+        found.append(f"The content changed, and nobody approved it{facts}")
     return found
 
 
-def junit(comparison: Comparison) -> str:
-    failing = [objections(pair) for pair in comparison.pairs]
-    root = ElementTree.Element("testsuites")
-    totals = {"tests": str(len(failing)), "failures": str(sum(map(bool, failing))), "errors": "0"}
-    suite = ElementTree.SubElement(root, "testsuite", totals, name=f"evalcore {comparison.run.id}")
-    for pair, reasons in zip(comparison.pairs, failing, strict=True):
+def junit(comparison: Comparison, source: Source) -> str:
+    """One test a case. Save it as UTF-8."""
+    failing = failures(comparison)
+    totals = {"tests": str(len(comparison.pairs)), "failures": str(len(failing)), "errors": "0"}
+    root = ElementTree.Element("testsuites", totals)
+    suite = ElementTree.SubElement(
+        root, "testsuite", totals, name=f"evalcore ({source})", id=comparison.run.id
+    )
+    for pair in comparison.pairs:
         case = ElementTree.SubElement(suite, "testcase", classname=f"evalcore.{pair.case}", name=pair.name)
-        if reasons:
+        if reasons := failing.get(pair.case):
             failure = ElementTree.SubElement(case, "failure", message=reasons[0], type=pair.change)
             failure.text = "\n".join(reasons)
-    return _NOT_IN_XML.sub("\ufffd", ElementTree.tostring(root, encoding="unicode", xml_declaration=False))
+    ElementTree.indent(root)
+    return _UNSAFE.sub("\ufffd", ElementTree.tostring(root, encoding="unicode")) + "\n"
 
 
-def markdown(comparison: Comparison) -> str:
-    failing = [(pair, reasons) for pair in comparison.pairs if (reasons := objections(pair))]
+def markdown(comparison: Comparison, source: Source) -> str:
+    failing = failures(comparison)
     counts = Counter(pair.change for pair in comparison.pairs)
-    verdict = f"{len(failing)} of {len(comparison.pairs)} cases fail" if failing else "every case passes"
     lines = [
-        f"## evalcore: {verdict}",
+        f"## evalcore: {outcome(comparison)}",
         "",
-        ", ".join(f"{n} {change}" for change, n in counts.most_common()),
+        f"Run {_code(comparison.run.id)} against {_code(comparison.base or 'previous')}: "
+        + ", ".join(f"{n:,} {change}" for change, n in counts.most_common())
+        + f". Source: {source}{' (made-up data)' if source == 'demo' else ''}.",
         "",
     ]
-    for pair, reasons in failing[:_MOST_LISTED]:
-        lines += [f"- **{pair.change}** {_code(pair.name)}", *(f"  - {_code(reason)}" for reason in reasons)]
-    if len(failing) > _MOST_LISTED:
-        lines.append(f"- and {len(failing) - _MOST_LISTED} more")
+    for pair in [pair for pair in comparison.pairs if pair.case in failing][:_MOST_CASES]:
+        lines.append(f"- **{pair.change}** {_code(pair.name)}, case {_code(pair.case)}")
+        lines += [f"  - {_code(reason)}" for reason in failing[pair.case][:_MOST_REASONS]]
+    if len(failing) > _MOST_CASES:
+        lines.append(f"- and {len(failing) - _MOST_CASES:,} more")
     return "\n".join(lines) + "\n"
 
 
 def _code(text: str) -> str:
     """A code span: the one place where GitHub makes no link, mention, image or formula of text."""
-    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-    return f"{fence} {' '.join(text.split())} {fence}"
+    line = _UNSAFE.sub("\ufffd", " ".join(text.split()))
+    if len(line) > _LONGEST_TEXT:
+        line = line[:_LONGEST_TEXT] + "…"
+    fence = "`" * (1 + max(map(len, re.findall("`+", line)), default=0))
+    return f"{fence} {line} {fence}"

@@ -1,14 +1,55 @@
-"""The `evalcore` command."""
+"""The `evalcore` command: its process, and the one place where a failure becomes a message."""
 
+import gc
+import os
+import signal
 import sys
+import traceback
+from pathlib import Path
+
+from evalcore.cli.streams import complain
+from evalcore.errors import EvalcoreError
+
+CHECK_FAILED, COULD_NOT_RUN, INTERRUPTED = 1, 2, 130
 
 
 def main() -> None:
-    from evalcore.cli.app import app
-    from evalcore.errors import EvalcoreError
+    # Imports make many objects and hardly any garbage.
+    gc.set_threshold(50_000)
+    _reserve_standard_output()
+    status = execute(sys.argv[1:])
+    # From here on Ctrl-C could only raise inside an exit hook, which prints a traceback.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    gc.freeze()
+    sys.exit(status)
 
+
+def execute(args: list[str]) -> int:
+    """Run one command line and give its exit status. It leaves `sys.stdout` pointing at standard error."""
     try:
-        app(prog_name="evalcore")
+        from evalcore.cli.app import dispatch
+
+        status = dispatch(args)
+    except KeyboardInterrupt:
+        status = INTERRUPTED
     except EvalcoreError as error:
-        print(error, file=sys.stderr)
-        sys.exit(2)
+        complain(error.cause, error.remedy)
+        return COULD_NOT_RUN
+    except Exception as error:
+        # Its text is left out, since a library's message may quote a password or a logged row.
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        complain(
+            f"evalcore did not expect a {type(error).__name__} in {Path(place.filename).name}, line {place.lineno}.",
+            "Run `evalcore doctor`. If it finds nothing, report this; the Python API gives the details.",
+        )
+        return COULD_NOT_RUN
+    if status == INTERRUPTED:
+        complain("Interrupted.", "What was already saved stays.")
+    return status
+
+
+def _reserve_standard_output() -> None:
+    """Descriptor 1 goes to standard error, so that not even an agent's child process can spoil the answer."""
+    if sys.stdout and sys.stderr:
+        sys.stdout = os.fdopen(os.dup(1), "w", encoding=sys.stdout.encoding, errors="backslashreplace")
+        os.dup2(2, 1)

@@ -1,0 +1,129 @@
+"""`export`, `report` and `import`: files out and in."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from evalcore.cli.dialogue import if_slow
+from evalcore.cli.opening import opened, read_settings
+from evalcore.cli.options import (
+    AnyIntent,
+    Days,
+    Excel,
+    From,
+    Json,
+    Place,
+    Suite,
+    To,
+    base_id,
+    run_id,
+    window_of,
+)
+from evalcore.cli.output import Output, counted
+from evalcore.cli.streams import note
+from evalcore.errors import InputError
+
+# A filter that was silently ignored would put more in a file than its sender thinks.
+_FILTERS = {
+    "calls": ("--text", "--in", "--intent"),
+    "feedback": ("--intent", "--negative"),
+    "issues": ("--intent",),
+    "cases": ("--text", "--suite"),
+    "results": ("--run", "--base"),
+}
+
+
+def export(
+    subject: Annotated[
+        Literal["calls", "feedback", "issues", "cases", "results"], Argument(help="What to export.")
+    ],
+    file: Annotated[Path, Argument(metavar="FILE", help="Ends in .csv, .xlsx or .jsonl.")],
+    days: Days = None,
+    first: From = None,
+    last: To = None,
+    text: Annotated[str | None, Option(metavar="WORDS", help="Only calls or cases with this text.")] = None,
+    place: Place = "question",
+    intent: AnyIntent = None,
+    negative: Annotated[bool, Option("--negative", help="Only thumbs-down.")] = False,
+    suite: Suite = None,
+    run: Annotated[str | None, Option("--run", metavar="RUN", help="Only this run's results.")] = None,
+    base: Annotated[
+        str | None, Option(metavar="BASE_RUN", help="What results are compared with; previous by default.")
+    ] = None,
+    excel: Excel = "english",
+    as_json: Json = False,
+) -> None:
+    """Write calls, feedback, issues, cases or results to a file."""
+    from evalcore.exports import Selection
+
+    given = {"--text": text, "--intent": intent, "--suite": suite, "--run": run, "--base": base}
+    used = {name: value is not None for name, value in given.items()} | {
+        "--in": place != "question",
+        "--negative": negative,
+    }
+    for name in used:
+        if used[name] and name not in _FILTERS[subject]:
+            raise InputError(
+                f"{name} does not filter {subject}.", f"Choose from {', '.join(_FILTERS[subject])}."
+            )
+    with opened(as_json) as (workspace, out), if_slow(f"Writing {file}…"):
+        window = window_of(workspace, days, first, last)
+        if window and (subject == "cases" or run):
+            note(f"The window has no effect on {'one run' if run else 'cases'}.")
+        chosen = Selection(
+            window=window,
+            text=text or "",
+            place=place,
+            intent=intent,
+            only_negative=negative,
+            suite=suite,
+            run=None if run is None else run_id(workspace, run),
+            base=None if base is None else base_id(workspace, base),
+        )
+        written = workspace.export(subject, file, chosen, excel=excel)
+    out.json(written, file=file)
+    out.line(f"Wrote {counted(written.rows, 'row')} to {file}.")
+    for notice in written.notices:
+        note(notice)
+
+
+def report(
+    file: Annotated[
+        Path | None, Argument(metavar="FILE", help="By default evalcore-report-DATE.html.")
+    ] = None,
+    days: Days = None,
+    first: From = None,
+    last: To = None,
+    as_json: Json = False,
+) -> None:
+    """Write an HTML report to send round. It holds nothing that people wrote."""
+    from evalcore.report import save_report
+
+    with opened(as_json) as (workspace, out), if_slow("Drawing the charts…"):
+        window = window_of(workspace, days, first, last)
+        file = file or Path(f"evalcore-report-{window.last if window else workspace.today()}.html")
+        save_report(workspace, file, window)
+    out.json(file=file)
+    out.line(f"Wrote {file}.")
+
+
+def import_(
+    kind: Annotated[Literal["calls", "messages", "feedback"], Argument(help="Which table the file holds.")],
+    file: Annotated[Path, Argument(metavar="FILE", help="An export of that table.")],
+    dates: Annotated[
+        Literal["day-first", "month-first"] | None, Option(help="How to read a date such as 01/02/2026.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Load logs into the local database. They then open in place of the demo."""
+    from evalcore.imports import import_logs
+
+    settings, source = read_settings()
+    out = Output(settings, source if source == "connected" else "imported", as_json=as_json)
+    with if_slow(f"Importing {file}…"):
+        imported = import_logs(settings, kind, file, dates=dates)
+    out.json(imported)
+    out.line(
+        f"{imported.added:,} added, {imported.replaced:,} replaced. `evalcore use demo` goes back to the demo."
+    )
