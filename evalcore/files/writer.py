@@ -2,7 +2,8 @@
 
 import codecs
 import secrets
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO, Literal, NamedTuple
 from zoneinfo import ZoneInfo
@@ -67,6 +68,13 @@ def save(
 ) -> Written:
     """Write the format that `path` names. On any failure `path` stays as it was."""
     format = format_of(path)
+    with replacing(path) as stream:
+        return write(stream, format, columns, pages, zone=zone, excel=excel)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A stream that takes the place of `path` once it has been written whole."""
     target = path.resolve()
     partial = target.with_name(f".evalcore-{secrets.token_hex(6)}.partial")
     try:
@@ -75,7 +83,7 @@ def save(
             with stream:
                 if target.exists():
                     partial.chmod(target.stat().st_mode)
-                written = write(stream, format, columns, pages, zone=zone, excel=excel)
+                yield stream
             partial.replace(target)
         finally:
             partial.unlink(missing_ok=True)
@@ -85,7 +93,6 @@ def save(
             "Choose an existing folder that you may write to and that has room, "
             "and close the file if Excel has it open.",
         ) from error
-    return written
 
 
 def _write_jsonl(stream: BinaryIO, columns: Sequence[Column], pages: Pages) -> Written:
