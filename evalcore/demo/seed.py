@@ -1,16 +1,19 @@
-"""What an analyst of the demo company has already done: a suite, a run of today's version, and a fix mark."""
+"""What an analyst of the demo company has already done: a suite, a run of today's version, and a fix."""
 
 from collections.abc import Iterable
-from datetime import date
+from datetime import date, timedelta
 from typing import TypeVar
 
 from evalcore.agents.protocol import Agent
 from evalcore.causes import Causes
+from evalcore.compare import Compare
 from evalcore.demo import story
 from evalcore.demo.agent import demo_agent
+from evalcore.review import Review
 from evalcore.runs import Runs
 from evalcore.settings import Settings
 from evalcore.store.client import Store
+from evalcore.window import Window
 
 _T = TypeVar("_T")
 
@@ -19,7 +22,7 @@ _THUMBS_DOWN = 26
 _WITH_A_WORD = 4
 
 
-class _Analyst(Runs, Causes):
+class _Analyst(Runs, Causes, Compare, Review):
     def agent(self) -> Agent:
         return demo_agent(self.settings, version=1)
 
@@ -40,7 +43,21 @@ def seed(settings: Settings, store: Store, fixed_on: date, author: str) -> None:
     analyst.add_cases(calls=good, feedback=bad[:_THUMBS_DOWN], suite=SUITE)
     analyst.run(SUITE, label="The version in production", concurrency=16)
     if not analyst.issues(days=1).fixes:
+        _prove_fix(analyst, fixed_on)
         analyst.mark_fix(story.FIXED_INTENT, fixed_on, story.FIX_NOTE)
+
+
+def _prove_fix(analyst: _Analyst, fixed_on: date) -> None:
+    """Replays the thumbs-down from before the fix. Like the thumbs, the verdicts follow from the documents."""
+    before = analyst.thumbs_down(story.FIXED_INTENT, Window.ending(fixed_on - timedelta(1), 21))
+    turns = analyst.turns(feedback=[rating.id for rating in before])
+    run = analyst.rerun_turns(turns, label="After the pay dates fix").run
+    for pair in analyst.compare(None, run).pairs:
+        retrieved = (pair.current_side.results[0].retrieved if pair.current_side else None) or []
+        mended = pair.change != "same" and any(
+            document.name == story.FIXED_DOCUMENT for document in retrieved
+        )
+        analyst.judge(pair, "better" if mended else "same", "A made-up verdict.")
 
 
 def _one_each(entries: Iterable[tuple[object, _T]]) -> list[_T]:

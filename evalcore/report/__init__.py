@@ -1,0 +1,62 @@
+"""A report to send round: one HTML file with a window's figures and charts, and none of what people wrote."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import jinja2
+
+from evalcore import wording
+from evalcore.causes import Causes
+from evalcore.colours import Colours
+from evalcore.files.writer import replacing
+from evalcore.series import Timeline, marks, timeline
+from evalcore.window import Window
+
+
+class _Block(NamedTuple):
+    """A piece of a stacked bar, in steps and thumbs-down."""
+
+    step: int
+    base: int
+    height: int
+    intent: str | None
+
+
+def report_html(workspace: Causes, window: Window | None = None) -> str:
+    """Needs no script, font or image from anywhere."""
+    status = workspace.status(choices=True)
+    report = workspace.issues(window, status=status)
+    issues = [issue for issue in report.intents if issue.negative]
+    line = timeline(report, issues)
+    fixes = [fix for fix in report.fixes if report.from_ <= fix.fixed_on <= report.to]
+    loader = jinja2.FileSystemLoader(Path(__file__).parent)
+    environment = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
+    return environment.get_template("report.html").render(
+        w=wording,
+        report=report,
+        source=workspace.source,
+        org=workspace.store.org,
+        made=wording.moment(workspace.now(), workspace.zone),
+        colours=Colours(status.intents),
+        line=line,
+        blocks=_blocks(line),
+        events=marks(report, workspace.releases(report, status)),
+        outcomes=[workspace.fix_outcome(fix, status) for fix in fixes],
+    )
+
+
+def save_report(workspace: Causes, path: Path, window: Window | None = None) -> None:
+    content = report_html(workspace, window).encode()
+    with replacing(path) as stream:
+        stream.write(content)
+
+
+def _blocks(line: Timeline) -> list[_Block]:
+    blocks = []
+    for step in range(len(line.days)):
+        base = 0
+        for series in line.series:
+            if height := series.negative[step]:
+                blocks.append(_Block(step, base, height, series.intent))
+                base += height
+    return blocks

@@ -1,0 +1,1 @@
+"""The pages' parts. Only this package and pages/ import Streamlit."""

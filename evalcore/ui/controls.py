@@ -1,0 +1,137 @@
+"""Controls that several pages share."""
+
+from collections.abc import Sequence
+from datetime import date
+from typing import Any, TypeVar
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from evalcore import wording
+from evalcore.errors import InputError
+from evalcore.scope import DEFAULT_DAYS
+from evalcore.ui import html, url
+from evalcore.ui.session import App
+from evalcore.window import Window
+
+_T = TypeVar("_T")
+
+PAGE_SIZE = 50
+# What depends on a filter, and so goes when the filter changes.
+POSITION = ("page", "after", "open", "theme")
+
+
+def heading(title: str) -> DeltaGenerator:
+    """The title, and a row beside it for the page's controls."""
+    row = st.container(horizontal=True, vertical_alignment="center")
+    row.title(title, anchor=False, width="content")
+    return row.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center")
+
+
+def row() -> DeltaGenerator:
+    return st.container(horizontal=True, vertical_alignment="center")
+
+
+def window_picker(app: App) -> Window:
+    """The last 30 days, unless the visitor chose otherwise here or on another page."""
+    return _picker(app, url.sticky("days", "from", "to"), str(DEFAULT_DAYS)) or Window.ending(
+        app.work.today(), DEFAULT_DAYS
+    )
+
+
+def window_or_all_time(app: App) -> Window | None:
+    return _picker(app, st.query_params.to_dict(), "all")
+
+
+def _picker(app: App, given: dict[str, str], default: str) -> Window | None:
+    today = app.work.today()
+    choice = "range" if "from" in given or "to" in given else given.get("days", default)
+    window: Window | None
+    try:
+        if choice == "range":
+            window = Window(date.fromisoformat(given["from"]), date.fromisoformat(given["to"]))
+        else:
+            window = None if choice == "all" else Window.ending(today, int(choice))
+    except (KeyError, ValueError):
+        raise InputError("The dates in this address are not usable.", "Clear the filters.") from None
+
+    def show(days: str | None, dates: Sequence[date] = ()) -> None:
+        first, last = map(str, dates) if dates else (None, None)
+        url.put(**dict.fromkeys(POSITION), **{"days": days, "from": first, "to": last})
+
+    def chosen() -> None:
+        shown = window or Window.ending(today, DEFAULT_DAYS)
+        picked = st.session_state["window"]
+        show(None, (shown.first, shown.last)) if picked == "range" else show(picked)
+
+    def dated() -> None:
+        if len(dates := st.session_state[dates_key]) == 2:
+            show(None, dates)
+
+    options = {"all": "All time"} if default == "all" else {}
+    options |= {days: f"{days} days" for days in ("7", "30", "90")} | {"range": "Dates"}
+    st.session_state["window"] = choice if choice in options else "range"
+    looks: dict[str, Any] = {"label_visibility": "collapsed"}
+    st.segmented_control(
+        "Window",
+        list(options),
+        format_func=options.__getitem__,
+        key="window",
+        on_change=chosen,
+        required=True,
+        **looks,
+    )
+    if window and st.session_state["window"] == "range":
+        dates_key = f"dates_{window}"
+        limits = min(window.first, date(2000, 1, 1)), max(window.last, today)
+        st.date_input(
+            "Dates", (window.first, window.last), *limits, key=dates_key, on_change=dated, width=220, **looks
+        )
+    return window
+
+
+def page_number(total: int | None = None) -> int:
+    given = url.get("page") or ""
+    number = int(given) if given.isascii() and given.isdecimal() and len(given) < 7 else 0
+    return number if total is None else min(number, max(0, (total - 1) // PAGE_SIZE))
+
+
+def page_of(items: Sequence[_T]) -> Sequence[_T]:
+    start = page_number(len(items)) * PAGE_SIZE
+    return items[start : start + PAGE_SIZE]
+
+
+def pager(total: int) -> None:
+    if total <= PAGE_SIZE:
+        return
+    number = page_number(total)
+    start, end = number * PAGE_SIZE, min(total, (number + 1) * PAGE_SIZE)
+    with row():
+        html.show("quiet", f"{start + 1:,} to {end:,} of {wording.number(total)}")
+        for label, target, possible in (
+            ("Previous", number - 1, start > 0),
+            ("Next", number + 1, end < total),
+        ):
+            turn = {"page": str(target), "open": None}
+            st.button(label, disabled=not possible, on_click=url.put, kwargs=turn, size="small")
+
+
+def open_item(id: str) -> None:
+    url.put(open=id)
+
+
+def reviewer_name(app: App) -> App:
+    """Where nobody signs in, people say who they are, so that their verdicts stay apart."""
+    if app.work.user:
+        return app
+    name = st.text_input(
+        "Your name",
+        url.preference("reviewer") or "",
+        key="reviewer",
+        max_chars=80,
+        placeholder="Your name (optional)",
+        label_visibility="collapsed",
+        on_change=lambda: url.prefer("reviewer", st.session_state["reviewer"].strip()),
+        width=180,
+    )
+    return App(app.work.acting(name.strip() or None))

@@ -1,0 +1,36 @@
+// Shows markup that the server escaped, and reports clicks and ticks by id.
+export default function ({ data, parentElement, setTriggerValue }) {
+  let root = parentElement.querySelector(".ec-pickable");
+  if (!root) {
+    root = parentElement.appendChild(document.createElement("div"));
+    root.className = "ec-pickable";
+  }
+  const boxes = () => [...root.querySelectorAll("[data-tick]")];
+
+  if (root.shown !== data.html) {
+    // The same list with another open item keeps its place and the keyboard's focus.
+    const first = () => root.querySelector("[data-pick]")?.dataset.pick;
+    const before = { first: first(), top: root.firstElementChild?.scrollTop };
+    const focused = root.contains(document.activeElement) && document.activeElement.dataset.pick;
+    root.innerHTML = root.shown = data.html;
+    if (before.first === first() && before.top) root.firstElementChild.scrollTop = before.top;
+    if (focused) root.querySelector(`[data-pick="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true });
+    root.ticked = undefined;
+  }
+  if (root.ticked !== String(data.ticked)) {
+    root.ticked = String(data.ticked);
+    for (const box of boxes()) box.checked = data.ticked.includes(box.dataset.tick);
+  }
+
+  root.onclick = ({ target }) => {
+    const item = target.closest("[data-pick]");
+    if (target.matches("[data-tick]")) {
+      setTriggerValue("ticks", Object.fromEntries(boxes().map((box) => [box.dataset.tick, box.checked])));
+    } else if (item) {
+      setTriggerValue("pick", item.dataset.pick);
+    }
+  };
+  root.onkeydown = (event) => {
+    if (event.key === "Enter" && event.target.matches("tr[data-pick]")) event.target.click();
+  };
+}

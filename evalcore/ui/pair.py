@@ -1,0 +1,112 @@
+"""One pair: the conversation, then and now side by side, and a person's verdict."""
+
+import streamlit as st
+
+from evalcore.models.pairs import Comparison, Judgement, Pair, Verdict
+from evalcore.review import verdicts_on
+from evalcore.ui import cards, controls, html, navigation, url
+from evalcore.ui.case_editor import draft_of, try_variation
+from evalcore.ui.session import App, attempt, done
+from evalcore.ui.turn import save_turn
+
+_VERDICTS: dict[Judgement, str] = {"better": "Better", "same": "Same", "worse": "Worse"}
+_SINCE = {
+    "changed": "The case has been changed since. This is the question and history that the run really sent.",
+    "deleted": "The case has been deleted since. Its results stay.",
+}
+
+
+def pair_panel(app: App, single: Comparison) -> None:
+    [pair] = single.pairs
+    if pair.case_state in _SINCE:
+        html.notice("note", _SINCE[pair.case_state])
+    if pair.input_differs and pair.case_state != "none":
+        html.notice("warning", "The two sides did not get the same question and history.")
+    html.show("conversation", pair.history, pair.history_state, pair.question)
+    html.show("pair_summary", pair)
+    html.show("side_by_side", *cards.cards(pair, app.work.zone))
+    for failure in pair.failed_checks:
+        html.notice("problem", failure)
+    if pair.comment:
+        html.show("labelled", "The user's comment in production", pair.comment)
+    if pair.previous is not None and pair.current is not None:
+        _verdict(app, pair, verdicts_on(single).get(pair.case, []))
+    _actions(app, pair)
+    previous, current = (side.replies if side else [] for side in (pair.previous_side, pair.current_side))
+    if previous and current:
+        with st.expander("Why this reply? Intent, documents, prompt and model"):
+            html.show("why", *cards.why(previous[0], current[0]))
+    html.show(
+        "quiet", "A replay has the original history, but today's date, documents and data about the person."
+    )
+
+
+def _verdict(app: App, pair: Pair, verdicts: list[Verdict]) -> None:
+    work = app.work.acting(app.work.user or url.preference("reviewer"))
+    mine = next((v for v in verdicts if v.reviewer == work.reviewer and not v.blind), None)
+    # Everything is keyed by the pair, so that no note is carried over to the next one.
+    key = f"{pair.run}_{pair.case}_{pair.previous_side and pair.previous_side.key}"
+    with controls.row():
+        st.markdown("**The current reply is**", width="content")
+        clicked = [
+            verdict
+            for verdict, label in _VERDICTS.items()
+            if st.button(
+                label,
+                f"{verdict}_{key}",
+                type="primary" if mine and mine.verdict == verdict else "secondary",
+                icon=":material/check:" if mine and mine.verdict == verdict else None,
+                disabled=app.locked,
+            )
+        ]
+        note = st.text_input(
+            "Note",
+            mine.note if mine else "",
+            key=f"note_{key}",
+            placeholder="A note, saved with the verdict",
+            label_visibility="collapsed",
+            disabled=app.locked,
+        )
+        clear = bool(mine) and st.button("Clear", f"clear_{key}", type="tertiary", disabled=app.locked)
+    # Only a note that was just typed is saved: an old tab must not write over a newer one.
+    typed = note != st.session_state.get(f"seen_{key}", note)
+    st.session_state[f"seen_{key}"] = note
+    if clicked or clear or (mine and typed):
+        with attempt():
+            work.judge(pair, clicked[0] if clicked else mine.verdict if mine and not clear else None, note)
+            st.session_state["toast"] = "The verdict is cleared." if clear else "The verdict is saved."
+            st.rerun()
+    if others := [verdict for verdict in verdicts if verdict is not mine]:
+        html.show("verdict_list", others)
+
+
+def _actions(app: App, pair: Pair) -> None:
+    replies = pair.current_side.replies if pair.current_side else []
+    key, live = f"{pair.run}_{pair.case}", pair.case_state in ("unchanged", "changed")
+    with controls.row():
+        if st.button("Try a variation", f"vary_{key}", icon=":material/edit_note:", disabled=app.locked):
+            try_variation(app, pair)
+        keep = pair.case_state == "none" and st.button(
+            "Save as test case", f"keep_{key}", icon=":material/bookmark_add:", disabled=app.locked
+        )
+        approve = bool(pair.case_state == "unchanged" and replies) and st.button(
+            "Withdraw the reference" if pair.approved else "Approve as reference",
+            f"approve_{key}_{pair.approved}",
+            help="Later runs of this case are compared with its reference.",
+            icon=":material/verified:",
+            disabled=app.locked,
+        )
+        if live:
+            navigation.link("cases", "Open the case", open=pair.case)
+    with attempt():
+        if approve:
+            app.work.approve(pair.case, None if pair.approved else replies[0].id)
+            done(
+                "The reference is withdrawn." if pair.approved else "This reply is now the case's reference."
+            )
+        if keep and pair.case.startswith("variation-"):
+            case = app.work.save_case(draft_of(pair), conversation_id=pair.conversation_id)
+            navigation.go("cases", open=case.id)
+        elif keep:
+            feedback = None if pair.source_log_id else pair.case.removeprefix("feedback-")
+            save_turn(app, call=pair.source_log_id, feedback=feedback)

@@ -1,0 +1,130 @@
+"""Blind review by keyboard, and then what the verdicts prove."""
+
+import streamlit as st
+
+from evalcore import wording
+from evalcore.analysis.diff import word_diff
+from evalcore.errors import EvalcoreError
+from evalcore.models.pairs import Comparison, Verdict
+from evalcore.review import BlindPair, Choice, proof, verdicts_on
+from evalcore.ui import controls, html, navigation
+from evalcore.ui.cards import Card
+from evalcore.ui.session import App, attempt
+
+_CHOICES: dict[Choice, tuple[str, str]] = {
+    "left": ("Left is better", "Left"),
+    "equal": ("Equal", "E"),
+    "both_bad": ("Both bad", "B"),
+    "right": ("Right is better", "Right"),
+}
+
+
+@st.fragment
+def review(app: App, comparison: Comparison) -> None:
+    queue = app.work.blind_pairs(comparison)
+    if not queue:
+        said = "Every reply is identical to its previous one, or has none. Run the cases after a change to the agent."
+        html.show("empty", "There is nothing to review in this run.", said)
+        navigation.link("cases", "Go to the test cases")
+        return
+    with attempt():
+        verdicts = app.work.verdicts(comparison.run.id)
+        given = verdicts_on(comparison, verdicts)
+        mine = {
+            item.pair.case: verdict
+            for item in queue
+            for verdict in given.get(item.pair.case, [])
+            if verdict.blind and verdict.reviewer == app.work.reviewer
+        }
+        waiting = [item for item in queue if item.pair.case not in mine]
+        with controls.row():
+            st.progress(
+                len(mine) / len(queue),
+                f"{len(mine):,} of {wording.counted(len(queue), 'pair')} judged by you",
+            )
+            last = max(mine.values(), key=lambda verdict: verdict.created_at, default=None)
+            undone = next((item for item in queue if last and item.pair.case == last.case), None)
+            st.button(
+                "Undo",
+                on_click=_undo,
+                args=(app, undone, last),
+                shortcut="U",
+                disabled=not last or app.locked,
+            )
+            # A running score would tell which side the last choice was, so it shows only when asked for.
+            peek = bool(waiting) and not app.locked and st.toggle("Show the result so far")
+        with st.container():
+            if failure := st.session_state.pop("review_failure", None):
+                html.notice("problem", failure.cause, failure.remedy)
+        if waiting and not (peek or app.locked):
+            _ask(app, waiting[0])
+        else:
+            _result(comparison, verdicts, skipped=len(comparison.pairs) - len(queue))
+
+
+def _ask(app: App, item: BlindPair) -> None:
+    pair = item.pair
+    # Not `cached`: a review would push everyone's figures out of that cache.
+    asked = app.work.compare_case(pair.case, pair.run).pairs[0]
+    html.show("conversation", asked.history, asked.history_state, asked.question)
+    left, right = word_diff(*item.texts)
+    html.show("side_by_side", Card("Left", left), Card("Right", right), blind=True)
+    with st.container(horizontal=True, horizontal_alignment="center"):
+        for choice, (label, key) in _CHOICES.items():
+            # Keyed by the pair, so that a key pressed twice never judges a pair that was not yet seen.
+            st.button(label, f"{choice}_{pair.case}", on_click=_judge, args=(app, item, choice), shortcut=key)
+    st.text_input(
+        "Note",
+        key=_note_key(item),
+        placeholder="A note, saved with your choice",
+        label_visibility="collapsed",
+    )
+
+
+def _judge(app: App, item: BlindPair, choice: Choice) -> None:
+    try:
+        app.work.judge(
+            item.pair, item.judgement(choice), st.session_state.get(_note_key(item), ""), blind=True
+        )
+    except EvalcoreError as error:
+        st.session_state["review_failure"] = error
+
+
+def _undo(app: App, item: BlindPair, verdict: Verdict) -> None:
+    try:
+        app.work.judge(item.pair, None, blind=True)
+        st.session_state[_note_key(item)] = verdict.note
+    except EvalcoreError as error:
+        st.session_state["review_failure"] = error
+
+
+def _note_key(item: BlindPair) -> str:
+    return f"blind_note_{item.pair.run}_{item.pair.case}"
+
+
+def _result(comparison: Comparison, verdicts: list[Verdict], skipped: int) -> None:
+    proven = proof(comparison, verdicts)
+    if not proven.judged:
+        html.show("empty", "No pair has been judged yet.", "An analyst's verdicts show here.")
+        return
+    st.subheader("What the verdicts prove", anchor=False)
+    meaning = {
+        "an improvement": "So uneven a split is unlikely to be chance: the current replies are better.",
+        "a regression": "So uneven a split is unlikely to be chance: the current replies are worse.",
+    }.get(proven.outcome, "A split like this can be chance. More cases would tell.")
+    html.show("lead", str(proven))
+    html.show("quiet", meaning)
+    with st.container(horizontal=True):
+        for label, cases in (("Better", proven.better), ("Worse", proven.worse), ("Equal", proven.equal)):
+            st.metric(label, len(cases), border=True)
+    html.show(
+        "quiet",
+        f"A case counts once, as most of its reviewers lean. Judged blind: {proven.blind:,} of {proven.judged:,}. "
+        f"Both replies bad: {len(proven.both_bad):,}, counted as equal. Left out as identical or without two "
+        f"replies: {skipped:,}.",
+    )
+    if proven.worse:
+        st.subheader("Judged worse", anchor=False)
+        worse = [pair for pair in comparison.pairs if pair.case in set(proven.worse)]
+        if case := html.pickable("worse", "pair_list", worse[:200], None, verdicts_on(comparison, verdicts)):
+            navigation.go("compare", run=comparison.run.id, base=comparison.base, show="worse", open=case)

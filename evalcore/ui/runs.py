@@ -1,0 +1,113 @@
+"""Choosing a run and what to hold it against, and following one that is under way."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from evalcore import wording
+from evalcore.compare import PRODUCTION
+from evalcore.models.pairs import Comparison
+from evalcore.models.results import Run
+from evalcore.ui import controls, html, navigation, url
+from evalcore.ui.session import App, attempt
+
+_CLEARS = (*controls.POSITION, "show")
+_ENDINGS = {
+    "interrupted": "This run was interrupted: its process ended.",
+    "cancelled": "This run was cancelled.",
+    "stopped": "This run stopped early.",
+}
+
+
+def name_of(run: Run) -> str:
+    plain = "Rerun" if run.kind == "rerun" else "One case" if run.cases == 1 else "Test cases"
+    return wording.shortened(" · ".join(filter(None, [run.label, run.suite])), 70) or plain
+
+
+def pickers(app: App, runs: Sequence[Run], default: Run) -> tuple[Run, str | None]:
+    """The run, and the base: another run's id, production, or None for each case's previous result."""
+    known = {run.id: run for run in runs}
+    wanted = url.get("run") or default.id
+    run = known.get(wanted) or known.setdefault(wanted, app.work.run_summary(wanted))
+    # Pinned, so that a colleague's newer run does not take this one's place.
+    url.put(run=run.id)
+
+    def describe(id: str) -> str:
+        if (other := known.get(id)) is None:
+            return "what production answered" if id == PRODUCTION else f"run {id}"
+        return f"{name_of(other)} ({other.cases:,}) · {wording.moment(other.created_at, app.work.zone)}"
+
+    url.select(
+        "run",
+        "Run",
+        list(known),
+        describe=describe,
+        clears=(*_CLEARS, "base"),
+        label_visibility="collapsed",
+        width=380,
+    )
+    if run.kind == "rerun":
+        return run, None
+    base = url.select(
+        "base",
+        "Against",
+        [PRODUCTION, *(other.id for other in runs if other.id != run.id and other.kind != "rerun")],
+        none="Against each case's previous reply",
+        describe=lambda id: f"Against {describe(id)}",
+        clears=_CLEARS,
+        label_visibility="collapsed",
+        width=310,
+    )
+    return run, base
+
+
+def comparison_of(app: App, run: Run, base: str | None) -> Comparison:
+    return app.cached(
+        lambda: app.work.compare(base, run.id), "comparison", base, run.id, run.state, run.ok, run.errors
+    )
+
+
+def no_runs() -> None:
+    html.show("empty", "Nothing has been replayed yet.", "Rerun a thumbs-down, or run a suite of test cases.")
+    with controls.row():
+        navigation.link("issues", "Go to the thumbs-down")
+        navigation.link("cases", "Go to the test cases")
+
+
+@st.fragment(run_every=0.4)
+def progress(app: App, run: Run) -> None:
+    """Only polls: the run's own process does the work, also when this tab is closed."""
+    with attempt():
+        run = app.work.run_summary(run.id)
+        if run.state != "running":
+            st.rerun()
+        errors = f", {wording.counted(run.errors, 'error')}" if run.errors else ""
+        said = (
+            "Asking the agent…" if run.total == 1 else f"{run.answered:,} of {run.total:,} answered{errors}"
+        )
+        st.progress(min(1.0, run.answered / run.total), said)
+        with controls.row():
+            if st.button("Cancel", disabled=app.locked):
+                app.work.cancel(run.id)
+                st.toast("Nothing more is sent. Replies under way are still saved.")
+            html.show(
+                "quiet", "You can close this tab: the run goes on, and each reply is saved as it arrives."
+            )
+
+
+def ending(app: App, run: Run) -> None:
+    """How a run ended, if not well, and how to go on from there."""
+    missing = run.total - run.answered
+    if not (missing or run.errors or run.note):
+        return
+    said = [_ENDINGS.get(run.state, "")] if missing else []
+    said += [f"{missing:,} of {run.total:,} were not sent."] * bool(missing)
+    said += [f"{run.errors:,} gave no reply."] * bool(run.errors)
+    with controls.row():
+        html.notice("warning", " ".join(said) or "This run is done.", run.note)
+        resume = bool(missing) and st.button("Resume", type="primary", disabled=app.locked)
+        again = bool(run.errors) and st.button("Rerun the errors", disabled=app.locked)
+    if resume or again:
+        with attempt():
+            app.work.resume(run.id, errors=again, background=True)
+            st.rerun()

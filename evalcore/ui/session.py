@@ -1,0 +1,153 @@
+"""The one way for a page to get at the data: check who is asking, then open the store."""
+
+import time
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeVar, cast
+
+import streamlit as st
+
+from evalcore.colours import Colours
+from evalcore.errors import EvalcoreError, SetupNeededError
+from evalcore.settings import load_settings
+from evalcore.store.status import Status
+from evalcore.ui import html, navigation, url, warm
+from evalcore.ui.access import account_menu, admit
+from evalcore.workspace import Workspace
+
+_T = TypeVar("_T")
+
+CACHE_SECONDS = 60
+_ALL_ORGANISATIONS = "All organisations"
+
+
+@st.cache_resource(ttl=CACHE_SECONDS, max_entries=40, show_spinner=False)
+def _kept(key: Hashable, _load: Callable[[], Any]) -> tuple[Any, float]:
+    return _load(), time.time()
+
+
+@st.cache_resource(ttl=5 * CACHE_SECONDS, max_entries=40, show_spinner=False)
+def _status(key: Hashable, _workspace: Workspace) -> Status:
+    return _workspace.status(choices=True)
+
+
+@dataclass
+class App:
+    work: Workspace
+    loaded_at: list[float] = field(default_factory=list)
+
+    @cached_property
+    def status(self) -> Status:
+        return _status(self._scope, self.work)
+
+    @cached_property
+    def colours(self) -> Colours:
+        return Colours(self.status.intents)
+
+    @property
+    def locked(self) -> bool:
+        """A viewer's buttons are greyed out; the workspace would refuse them too."""
+        return not self.work.may_edit
+
+    def cached(self, load: Callable[[], _T], *key: Hashable) -> _T:
+        """Shared for a minute by all who look at the same source and organisation."""
+        with st.spinner("Loading…"):
+            value, loaded_at = _kept((self._scope, key), load)
+        self.loaded_at.append(loaded_at)
+        return cast(_T, value)
+
+    def show_age(self) -> None:
+        """Call it after the page's last `cached`."""
+        seconds = time.time() - min(self.loaded_at, default=time.time())
+        age = "just now" if seconds < 5 else f"{seconds:.0f} s ago"
+        options: dict[str, Any] = {"icon": ":material/refresh:", "type": "tertiary", "size": "small"}
+        st.button(f"Loaded {age}", key="refresh", help="Refresh", on_click=forget_cached, **options)
+
+    @property
+    def _scope(self) -> Hashable:
+        return self.work.source, self.work.store.org, id(self.work.store.transport)
+
+
+def forget_cached() -> None:
+    _kept.clear()
+    _status.clear()
+
+
+@contextmanager
+def page(title: str, *, needs_store: bool = True) -> Iterator[App]:
+    """Every page's frame. Nothing is drawn or read for a visitor who is not let in."""
+    navigation.ensure_navigation()
+    st.set_page_config(page_title=f"{title} · evalcore")
+    html.add_style()
+    try:
+        settings = load_settings()
+    except EvalcoreError as error:
+        # Who may see the cause is itself a setting, so it goes to whoever started the app.
+        print(error, flush=True)
+        html.notice(
+            "problem", "A setting is not usable.", "The app's terminal or log names it, with the remedy."
+        )
+        st.stop()
+    visitor = admit(settings)
+    account_menu(visitor)
+    try:
+        with st.spinner("Opening the database. The first start takes a few seconds more…"):
+            app = App(warm.shared_workspace(settings).acting(visitor.name, may_edit=visitor.may_edit))
+        if needs_store:
+            app = App(app.work.acting(visitor.name, org=_organisation(app)))
+    except EvalcoreError as error:
+        _dead_end(error, title)
+        st.stop()
+    url.write_cookies()
+    if app.work.source == "demo":
+        html.show("banner", "Demo data", "The company, its people and their questions are made up.")
+    elif app.work.source == "imported":
+        html.show("banner", "Imported logs", "A local copy. No database is connected.")
+    if message := st.session_state.pop("toast", None):
+        st.toast(message)
+    try:
+        yield app
+    except EvalcoreError as error:
+        _dead_end(error, title)
+
+
+@contextmanager
+def attempt() -> Iterator[None]:
+    """Show a failure in place, and leave the rest of the page standing."""
+    try:
+        yield
+    except EvalcoreError as error:
+        html.notice("problem", error.cause, error.remedy)
+
+
+def done(message: str) -> None:
+    """End an action that changed something. `message` is Markdown, so it never holds a user's text."""
+    st.session_state["toast"] = message
+    _kept.clear()
+    st.rerun()
+
+
+def _organisation(app: App) -> str | None:
+    if app.work.store.org:
+        return None
+    chosen, known = url.sticky("org").get("org"), app.status.organisations
+    if chosen or len(known) > 1:
+        with st.sidebar:
+            url.select(
+                "org", "Organisation", known, none=_ALL_ORGANISATIONS, clears=url.EVERYTHING, free=True
+            )
+    return chosen
+
+
+def _dead_end(error: EvalcoreError, title: str) -> None:
+    html.notice("problem", error.cause, error.remedy)
+    if isinstance(error, SetupNeededError):
+        warm.reopen()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button("Try again", icon=":material/refresh:", on_click=forget_cached)
+        if st.query_params:
+            st.button("Clear the filters", on_click=url.clear)
+        if title != "Connection":
+            navigation.link("connection", "Check the connection")

@@ -1,0 +1,46 @@
+"""The one workspace that all visitors share, opened before the first of them asks."""
+
+import threading
+from contextlib import suppress
+from datetime import datetime
+from importlib import import_module
+
+from evalcore.errors import EvalcoreError
+from evalcore.settings import Settings, load_settings
+from evalcore.sources import current_source
+from evalcore.workspace import Workspace, connect
+
+_lock = threading.Lock()
+_open: dict[object, Workspace] = {}
+
+
+def shared_workspace(settings: Settings) -> Workspace:
+    """Opened anew when the settings or the source change, and each day, which the demo's logs follow."""
+    key = (
+        current_source(settings),
+        datetime.now(settings.timezone).date(),
+        *settings.as_environment().items(),
+    )
+    with _lock:
+        if key not in _open:
+            _close()
+            _open[key] = connect(settings)
+        return _open[key]
+
+
+def reopen() -> None:
+    with _lock:
+        _close()
+
+
+def warm_up() -> None:
+    # The first page shows what went wrong, with its remedy.
+    with suppress(EvalcoreError):
+        shared_workspace(load_settings())
+    for module in ("scipy.special", "evalcore.ui.overview", "pandas", "evalcore.analysis.themes"):
+        import_module(module)
+
+
+def _close() -> None:
+    while _open:
+        _open.popitem()[1].close()

@@ -1,0 +1,18 @@
+"""Blind A/B by keyboard, then what the verdicts prove."""
+
+from evalcore.ui import controls, review, runs
+from evalcore.ui.session import page
+
+with page("Review") as app:
+    tools = controls.heading("Review")
+    if history := app.work.runs():
+        with tools:
+            newest = next((run for run in history if run.cases > 1 and run.kind != "adopted"), history[0])
+            run, base = runs.pickers(app, history, default=newest)
+            reviewer = controls.reviewer_name(app)
+        if run.state == "running":
+            runs.progress(app, run)
+        else:
+            review.review(reviewer, runs.comparison_of(app, run, base))
+    else:
+        runs.no_runs()
