@@ -19,6 +19,8 @@ Place = Literal["question", "reply", "all"]
 MAX_WORDS = 100
 MAX_LIMIT = 10_000
 _TURNS_A_REQUEST = 500
+# A search reads this many of the newest calls first. It starts no further slice in a request after these seconds.
+FIRST_SLICE, SEARCH_SECONDS = 2_000, 2.0
 
 
 class Call(Model):
@@ -108,15 +110,20 @@ class Calls(Scope):
             ids = list(dict.fromkeys(str(id).strip() for id in given))
             for start in range(0, len(ids), _TURNS_A_REQUEST):
                 batch = ids[start : start + _TURNS_A_REQUEST]
-                rows = self.store.call("turns", history=self.settings.history_limit, **{kind: batch})
-                if len(rows) < len(batch):
-                    known = {row["call_id"] if kind == "calls" else row["rating"]["id"] for row in rows}
-                    raise NotFoundError(
-                        f"There is no {noun} {next(id for id in batch if id not in known)[:80]}.",
-                        "Check the id, and that it belongs to this source and organisation.",
-                    )
+                rows = self._turn_rows(kind, batch)
+                known = {row["call_id"] if kind == "calls" else row["rating"]["id"] for row in rows}
+                for id in batch if len(rows) < len(batch) else ():
+                    # It may be another spelling of an id that was found, such as a uuid in capitals.
+                    if id not in known and not (rows and self._turn_rows(kind, [id])):
+                        raise NotFoundError(
+                            f"There is no {noun} {id[:80]}.",
+                            "Check the id, and that it belongs to this source and organisation.",
+                        )
                 found += map(Turn.model_validate, rows)
         return found
+
+    def _turn_rows(self, kind: str, ids: list[str]) -> Any:
+        return self.store.call("turns", history=self.settings.history_limit, **{kind: ids})
 
     def _call_pages(
         self,
@@ -135,6 +142,7 @@ class Calls(Scope):
         if place not in get_args(Place):
             raise InputError(f"A search cannot look in {place!r}.", "Choose question, reply or all.")
         options |= {"words": words, "in": place, "intent": intent, "limit": size, **span(window, self.zone)}
+        options |= {"slice": FIRST_SLICE, "seconds": SEARCH_SECONDS}
         while True:
             answer = self.store.call("search", after_time=after[0], after_id=after[1], **options)
             rows, more = answer["rows"][:size], len(answer["rows"]) > size

@@ -1,6 +1,6 @@
 """What may explain an intent's thumbs-down, and whether a fix held."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from datetime import date, timedelta
 from typing import Literal
 
@@ -10,10 +10,11 @@ from evalcore.errors import InputError
 from evalcore.issues import Figures, Fix, IssueReport, Issues
 from evalcore.models.base import Model
 from evalcore.store.status import Status, pieces
-from evalcore.window import Window, span
+from evalcore.window import Window
 
 _SAMPLED_CALLS_A_DAY = 40
 FIX_DAYS = 30
+MAX_DOCUMENTS = 200
 
 
 class DocumentUse(Model):
@@ -50,10 +51,30 @@ class FixOutcome(Model):
 
 
 class Causes(Issues):
-    def retrieval(self, intent: str, window: Window | None = None, *, days: int | None = None) -> Retrieval:
+    def retrieval(
+        self,
+        intent: str,
+        window: Window | None = None,
+        *,
+        days: int | None = None,
+        status: Status | None = None,
+    ) -> Retrieval:
         """The documents behind an intent's rated turns, those with the most thumbs-down first."""
-        bounds = span(self._window(window, days), self.zone)
-        return Retrieval.model_validate(self.store.call("documents", intent=intent, **bounds))
+        moments = self._window(window, days).moments(self.zone)
+        turns = nothing = 0
+        negative: Counter[str | None] = Counter()
+        positive: Counter[str | None] = Counter()
+        for _, (since, until) in pieces([moments[0], moments[-1]], status or self.status()):
+            answer = self.store.call("documents", intent=intent, since=since, until=until)
+            turns, nothing = turns + answer["turns"], nothing + answer["retrieved_nothing"]
+            for name, down, up in answer["documents"]:
+                negative[name] += down
+                positive[name] += up
+        names = sorted(negative, key=lambda name: (-negative[name], name is None, name))[:MAX_DOCUMENTS]
+        documents = [
+            DocumentUse(name=name, negative=negative[name], positive=positive[name]) for name in names
+        ]
+        return Retrieval(turns=turns, retrieved_nothing=nothing, documents=documents)
 
     def releases(self, report: IssueReport, status: Status | None = None) -> list[Release]:
         """Where the model, version or prompt changed in a report's window, from a sample of each day's calls."""

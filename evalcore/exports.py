@@ -20,7 +20,7 @@ from evalcore.window import Window, span
 Subject = Literal["calls", "feedback", "issues", "cases", "results"]
 _Page = Sequence[Sequence[Any]]
 
-_ROWS_A_REQUEST = 2_500
+ROWS_A_REQUEST = 2_500
 _KINDS: dict[str, Kind] = {
     **dict.fromkeys(["created_at"], "time"),
     **dict.fromkeys(["latency_ms", "agent_latency_ms", "total_tokens", "tokens", "repeat"], "integer"),
@@ -106,7 +106,7 @@ class Exports(Cases, Compare):
         if subject == "calls":
             filters = (chosen.text, chosen.place, chosen.intent, chosen.window)
             return columns, (
-                rows for rows, _ in self._call_pages(*filters, _ROWS_A_REQUEST, whole=True, ids=chosen.ids)
+                rows for rows, _ in self._call_pages(*filters, ROWS_A_REQUEST, whole=True, ids=chosen.ids)
             )
         records = {"feedback": self._feedback, "issues": self._issue_list, "results": self._results}[subject](
             chosen
@@ -115,7 +115,7 @@ class Exports(Cases, Compare):
 
     def _feedback(self, chosen: Selection) -> Iterator[list[dict[str, Any]]]:
         wanted = None if chosen.ids is None else set(chosen.ids)
-        options = {"only_negative": chosen.only_negative, "whole": True, "stride": 2 * _ROWS_A_REQUEST}
+        options = {"only_negative": chosen.only_negative, "whole": True, "stride": 2 * ROWS_A_REQUEST}
         for page in self._rating_pages(chosen.window, chosen.intent, **options):
             yield [row for row in page if wanted is None or row["id"] in wanted]
 

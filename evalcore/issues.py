@@ -19,6 +19,7 @@ Basis = Literal["rated", "calls"]
 
 # The store numbers the stretches between moments from 1: the previous window, the gap after it, then the days.
 _PREVIOUS, _FIRST_DAY = 1, 3
+RATINGS_A_REQUEST = 30_000
 
 
 class Figures(Model):
@@ -178,7 +179,9 @@ class Issues(Scope):
         self, intent: str | None = None, window: Window | None = None, *, days: int | None = None
     ) -> list[RatedTurn]:
         """Every thumbs-down of an intent, or of all, newest first."""
-        pages = self._rating_pages(self._window(window, days), intent, only_negative=True, stride=30_000)
+        pages = self._rating_pages(
+            self._window(window, days), intent, only_negative=True, stride=RATINGS_A_REQUEST
+        )
         return [RatedTurn.model_validate(row) for page in pages for row in page]
 
     def _rating_pages(self, window: Window | None, intent: str | None, **options: Any) -> Iterator[list[Any]]:

@@ -29,7 +29,7 @@ class Window:
     def ending(cls, last: date, days: int) -> "Window":
         if not 1 <= days <= MAX_DAYS:
             raise InputError(f"A window cannot have {days} days.", f"Choose from 1 to {MAX_DAYS:,}.")
-        return cls(last - timedelta(days - 1), last)
+        return cls(date.fromordinal(max(1, last.toordinal() - days + 1)), last)
 
     @property
     def length(self) -> int:

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 _Trait = TypeVar("_Trait", bound=Hashable)
 
-# The log likelihood ratio that a step must reach; steady counts do so in about one window in a hundred.
+# The log likelihood ratio that a step must reach; steady counts do so in under one window in a hundred.
 _EVIDENCE = 7.0
 _FACTOR = 3
 _ENOUGH_CALLS = 20

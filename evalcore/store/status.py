@@ -12,7 +12,7 @@ from evalcore.models.base import Model
 from evalcore.store.indexes import Index
 
 # What one request counts well within the 8 s that Supabase allows.
-_CALLS_A_REQUEST = 1_500_000
+_CALLS_A_REQUEST = 750_000
 
 
 class Status(Model):

@@ -1,15 +1,29 @@
--- The counting rules. These are inlined into the queries that use them, where a null argument costs nothing.
+-- The counting rules. `calls` and `ratings` are inlined into the queries that use them, where a null argument costs
+-- nothing. The two look-ups are functions because a correlated subquery would rule out parallel workers.
+
+create function evalcore.message_org(evalcore.message_row.id%type) returns text
+language sql stable strict parallel safe cost 10 as $$
+    select m.org_id from evalcore.message_rows() m where m.id = $1
+$$;
+
+-- The user's last message up to a moment.
+create function evalcore.question_before(evalcore.message_row.conversation_id%type, timestamptz)
+returns evalcore.message_row.id%type language sql stable strict parallel safe as $$
+    select m.id from evalcore.message_rows() m
+    where m.conversation_id = $1 and not m.from_self and m.created_at <= $2
+    order by m.created_at desc, m.id desc limit 1
+$$;
 
 -- The production calls of an organisation, or of all. A log without an organisation takes its message's.
 create function evalcore.calls(org text) returns setof evalcore.call_row language sql stable parallel safe as $$
     select c.* from evalcore.call_rows() c
     where not exists (select from evalcore.replay_logs r where r.log_id = c.id::text collate "default")
-      and (org is null
-           or org = coalesce(c.org_id, (select m.org_id from evalcore.message_rows() m where m.id = c.message_id)))
+      and (org is null or c.org_id = org or c.org_id is null and evalcore.message_org(c.message_id) = org)
 $$;
 
 -- One rating a message, each with its one log. With `ids`, those feedback rows, even if a later vote replaced them.
 -- `indexed` is plan_joins(): it changes how the question before a reply is found, never which one.
+-- Another organisation's log or message is never matched, whatever a feedback row points at.
 create function evalcore.ratings(
     org text, since timestamptz, until timestamptz, only_negative boolean, ids text[], indexed boolean
 ) returns table (
@@ -21,22 +35,21 @@ create function evalcore.ratings(
         select distinct on (f.id)
             f.id, f.message_id, f.created_at, f.rating, f.rating = 'negative' and f.auto_analysis ~ '\S',
             coalesce(own.id, asked.id),
-            case when not m.from_self then m.id else question.id end,
+            case when not m.from_self then m.id else coalesce(asked.message_id, question.id) end,
             case when coalesce(own.id, asked.id) is null then '(unmatched)'
                  else coalesce(own.intent, asked.intent, '(no intent)') end,
-            coalesce(f.org_id, m.org_id, (select x.org_id from evalcore.message_rows() x where x.id = f.message_id),
-                     own.org_id, asked.org_id) as org_id
+            coalesce(f.org_id, m.org_id, evalcore.message_org(f.message_id),
+                     own.org_id, asked.org_id, evalcore.message_org(asked.message_id)) as org_id
         from evalcore.feedback_rows() f
-        left join evalcore.calls(null) own on own.message_id = f.message_id
+        left join evalcore.calls(org) own on own.message_id = f.message_id
         -- Without a log of its own, a rated reply takes that of the question before it.
         left join evalcore.message_rows() m on m.id = case when own.id is null then f.message_id end
+            and (m.org_id <> org) is not true
         left join evalcore.message_rows() q on not indexed and m.from_self
             and q.conversation_id = m.conversation_id and not q.from_self and q.created_at <= m.created_at
-        cross join lateral (select case when indexed and m.from_self then (
-            select x.id from evalcore.message_rows() x
-            where x.conversation_id = m.conversation_id and not x.from_self and x.created_at <= m.created_at
-            order by x.created_at desc, x.id desc limit 1) else q.id end as id) question
-        left join evalcore.calls(null) asked on asked.message_id = question.id
+        cross join lateral (select case when indexed and m.from_self
+            then evalcore.question_before(m.conversation_id, m.created_at) else q.id end as id) question
+        left join evalcore.calls(org) asked on asked.message_id = question.id
         where f.created_at >= since and f.created_at < until and (not only_negative or f.rating = 'negative')
           and (org is null or f.org_id is null or f.org_id = org)
           and (ids is null or f.id = any (evalcore.feedback_ids(ids)))

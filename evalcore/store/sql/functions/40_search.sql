@@ -1,16 +1,5 @@
 -- Searching and exporting calls, newest first.
 
--- Every word must occur, literally. They are spelled out one by one, since an index cannot serve LIKE ALL.
-create function evalcore.words_sql(words text[], place text) returns text language sql stable as $$
-    select coalesce(string_agg(format(case place
-        when 'question' then 'evalcore.fold(c.user_message) like %1$L collate "C"'
-        when 'reply' then 'evalcore.fold(c.response_text) like %1$L collate "C"'
-        else '(evalcore.fold(c.user_message) like %1$L collate "C"'
-             ' or evalcore.fold(c.response_text) like %1$L collate "C")' end,
-        '%' || regexp_replace(evalcore.fold(word), '[\\%_]', '\\\&', 'g') || '%'), ' and '), 'true')
-    from unnest(words) word
-$$;
-
 -- The calls that a pasted call, message or conversation id names.
 create function evalcore.named_calls(name text) returns text[] language plpgsql stable as $$
 declare
@@ -37,17 +26,82 @@ begin
         select c.id::text from evalcore.call_rows() c where c.message_id = any (evalcore.message_ids(messages)));
 end $$;
 
--- One page. `next` is where to go on: after the last call, or where a long scan stopped to stay within its time.
+-- The ids of the newest `wanted` calls of `source` that hold the words. It reads back in time in growing slices, so
+-- a common word costs little, and turns to the trigram index for a rare one. When its time is up it says where it
+-- stopped.
+create function evalcore.find(a jsonb, source text, wanted integer, out ids text[], out stopped_at timestamptz)
+language plpgsql as $$
+declare
+    words text[] := evalcore.texts(a->'words');
+    matches text := evalcore.words_sql(words, a->>'in', false);
+    in_order boolean := evalcore.indexed('calls_time');
+    by_index boolean := a->>'in' = 'question' and evalcore.indexed('calls_question')
+        and exists (select from unnest(words) word where evalcore.has_trigram(word));
+    total bigint := evalcore.estimated_rows('calls');
+    -- Without the index on time every slice reads the whole table, so there should be few.
+    slice float8 := (a->>'slice')::integer * case when in_order then 1 when a->>'in' = 'question' then 750 else 25 end;
+    seconds float8 := a->>'seconds';
+    since timestamptz := a->>'since';
+    until timestamptz := least((a->>'after_time')::timestamptz, (a->>'until')::timestamptz);
+    newest text := 'order by c.created_at desc, c.id desc';
+    to_the_end boolean := a->>'ids' is not null or not in_order and slice >= total;
+    walked float8 := 0;
+    worth_walking float8;
+    began timestamptz := clock_timestamp();
+    slice_began timestamptz;
+    affordable float8;
+    more text[];
+begin
+    ids := '{}';
+    loop
+        stopped_at := null;
+        if not to_the_end then
+            select c.created_at into stopped_at from evalcore.call_rows() c
+            where c.created_at > since and c.created_at < until order by c.created_at desc offset slice::bigint limit 1;
+        end if;
+        slice_began := clock_timestamp();
+        -- A short walk stops at a full page. OFFSET 0 keeps a long one from going in order, so that workers share it.
+        execute format('select array(select c.id::text from (select c.id, c.created_at from (%s) c'
+                       ' where c.created_at >= %L and %s %s) c %s limit %s)',
+            source, coalesce(stopped_at, since), matches,
+            case when to_the_end or not in_order or slice > 20000 then 'offset 0' end, newest, wanted - cardinality(ids))
+            into more;
+        ids := ids || more;
+        if cardinality(ids) = wanted then
+            stopped_at := null;
+        end if;
+        exit when stopped_at is null or extract(epoch from clock_timestamp() - began) > seconds;
+
+        if by_index and worth_walking is null then
+            -- The index fetches every call with the words, each at a few times the cost of walking past one.
+            execute format('select 2 * count(*) * $3 from (select * from evalcore.call_rows() c'
+                           ' where c.created_at >= $1 and c.created_at < $2 offset 0) c where %s', matches)
+                into worth_walking using stopped_at, until, total / slice;
+        end if;
+        source := source || format(' and c.created_at < %L', stopped_at);
+        until := stopped_at;
+        walked := walked + slice;
+        affordable := slice * seconds / greatest(extract(epoch from clock_timestamp() - slice_began), 0.001);
+        slice := greatest(slice, least(20 * slice,
+            1.3 * walked * (wanted - cardinality(ids)) / greatest(cardinality(ids), 0.01)));
+        if walked + slice > worth_walking then
+            matches := evalcore.words_sql(words, 'question', true);
+            to_the_end := true;
+        else
+            to_the_end := total - walked between 0 and least(4 * slice, 2 * affordable);
+            slice := least(slice, affordable);
+        end if;
+    end loop;
+end $$;
+
+-- One page, with one call more if there is one. `stopped_at` is where a long scan stopped to stay within its time.
 create function public.evalcore_search(args text) returns json language plpgsql as $$
 declare
     a jsonb := evalcore.args(args);
     words text[] := evalcore.texts(a->'words');
     wanted integer := (a->>'limit')::integer + 1;
-    matches text := evalcore.words_sql(words, a->>'in');
     newest text := 'order by c.created_at desc, c.id desc';
     source text;
-    budget integer := 2000;
-    stride integer := case a->>'in' when 'question' then 1500000 else 400000 end;
     stopped_at timestamptz;
     ids text[];
     page json;
@@ -62,38 +116,16 @@ begin
                 ' and c.created_at <= %1$L and (c.created_at < %1$L or c.id < evalcore.call_id(%2$L))',
                 a->>'after_time', a->>'after_id') end;
 
-    if cardinality(words) > 0 then
-        -- A common word fills the page from the newest calls. A less common one is worth a longer walk.
-        for attempt in 1..2 loop
-            execute format('select array(select c.id::text from (%1$s %2$s limit %3$s) c where %4$s %2$s limit %5$s)',
-                           source, newest, budget, matches, wanted) into ids;
-            exit when cardinality(ids) = wanted or cardinality(ids) * 15 < wanted;
-            budget := 60000;
-        end loop;
-
-        if cardinality(ids) < wanted then
-            if evalcore.estimated_rows('calls') > stride and not (
-                a->>'in' = 'question' and evalcore.indexed('calls_question') and a->>'words' ~ '[[:alnum:]]{3}')
-            then
-                execute format('select c.created_at from evalcore.call_rows() c where c.created_at < %L'
-                               ' order by c.created_at desc offset %s limit 1',
-                               least((a->>'after_time')::timestamptz, (a->>'until')::timestamptz), stride)
-                    into stopped_at;
-                if stopped_at > (a->>'since')::timestamptz then
-                    source := source || format(' and c.created_at >= %L', stopped_at);
-                else
-                    stopped_at := null;
-                end if;
-            end if;
-            -- OFFSET 0 keeps the planner from walking the whole table in order of time for a word that is not there.
-            execute format('select array(select c.id::text from (select c.id, c.created_at from (%s and %s) c'
-                           ' offset 0) c %s limit %s)', source, matches, newest, wanted) into ids;
-        end if;
-
+    -- In a huge table, even a filter alone may pass over more calls than one request has time for.
+    if cardinality(words) > 0
+        or coalesce(a->>'intent', a->>'org') is not null and evalcore.estimated_rows('calls') > 1500000
+    then
+        select * into ids, stopped_at from evalcore.find(a, source, wanted);
         if cardinality(words) = 1 then
             ids := ids || evalcore.named_calls(words[1]);
         end if;
-        source := source || format(' and c.id = any (evalcore.call_ids(%L))', ids);
+        source := format('select * from (%s and c.id = any (evalcore.call_ids(%L)) and c.created_at >= %L offset 0) c',
+                         source, ids, coalesce(stopped_at, '-infinity'));
     end if;
 
     execute format('select json_agg(json_build_array(c.id::text, c.created_at, c.intent, c.user_message,'

@@ -18,12 +18,12 @@ begin
             from evalcore.ratings(org, '-infinity', 'infinity', false, feedback_ids, indexed) r
             where cardinality(feedback_ids) > 0
         ), turn as materialized (
-            select t.key, t.feedback_id, t.message_id, c as call, coalesce(t.org_id, c.org_id, m.org_id) as org_id,
+            select t.key, t.feedback_id, t.message_id, c as call, coalesce(org, c.org_id, m.org_id, t.org_id) as org_id,
                    m.id as named_id, m.from_self as names_reply, m.created_at as named_at,
                    coalesce(m.conversation_id, evalcore.conversation_id(c.conversation_id::text)) as conversation_id
             from asked t
             left join evalcore.call_rows() c on c.id = t.call_id
-            left join evalcore.message_rows() m on m.id = t.message_id
+            left join evalcore.message_rows() m on m.id = t.message_id and (m.org_id <> org) is not true
         ), ordered as (
             -- At equal times the user's message comes first.
             select t.key, m.id, m.from_self, m.text, m.id = t.named_id as named,
@@ -36,12 +36,15 @@ begin
             from turn t join evalcore.message_rows() m on m.conversation_id = t.conversation_id
             where (m.org_id <> t.org_id) is not true
         ), placed as (
-            select *, max(n) filter (where may_be_question) over (partition by key) as question_n from ordered
+            -- `turn_n` is the user's last message so far, so the replies to a question have that question's.
+            select *, max(n) filter (where may_be_question) over (partition by key) as question_n,
+                   max(n) filter (where not from_self) over (partition by key order by n) as turn_n
+            from ordered
         ), counted as (
             select *, n < question_n and text ~ '\S' as earlier,
                    count(*) filter (where n < question_n and text ~ '\S') over (partition by key order by n desc) as back,
                    coalesce(min(n) filter (where named and from_self) over (partition by key),
-                            min(n) filter (where from_self and n > question_n) over (partition by key)) as reply_n
+                            min(n) filter (where from_self and turn_n = question_n) over (partition by key)) as reply_n
             from placed
         ), talk as materialized (
             select key, max(back) > kept as cut, min(question_n) is not null as found,
@@ -49,10 +52,10 @@ begin
                                               'content', text) order by n)
                        filter (where earlier and back <= kept) as history,
                    min(text) filter (where n = question_n) as question, min(text) filter (where n = reply_n) as reply,
-                   array_agg(id) filter (where n in (question_n, reply_n)) as message_ids
+                   array_agg(id) filter (where turn_n = question_n) as message_ids
             from counted group by key
         ), rated as (
-            -- A rating is shown with itself, and a call with the newest rating of its question or reply.
+            -- A rating is shown with itself, and a call with the newest rating of its question or replies.
             select distinct on (t.key) t.key, f.*
             from turn t left join talk using (key)
             cross join unnest(talk.message_ids || t.message_id) about (id)

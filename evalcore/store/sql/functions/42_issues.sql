@@ -1,6 +1,21 @@
 -- Ratings and calls, counted per intent. The caller gives the moments at which days begin, and gets each count
 -- with the number of its stretch, so the database needs no opinion on time zones.
 
+-- Whether there is a thumbs-up at all. Of those that name no organisation, the newest few are traced to theirs.
+create function evalcore.records_positives(org text, indexed boolean) returns boolean language plpgsql stable as $$
+declare
+    untraced text[];
+begin
+    if exists (select from evalcore.feedback_rows() f where f.rating = 'positive' and (org is null or f.org_id = org)) then
+        return true;
+    elsif org is null then
+        return false;
+    end if;
+    untraced := array(select f.id::text from evalcore.feedback_rows() f where f.rating = 'positive' and f.org_id is null
+                      order by f.created_at desc limit 2000);
+    return untraced <> '{}' and exists (select from evalcore.ratings(org, '-infinity', 'infinity', false, untraced, indexed));
+end $$;
+
 create function public.evalcore_tally(args text) returns json language plpgsql as $$
 declare
     a jsonb := evalcore.args(args);
@@ -22,29 +37,28 @@ begin
     $count$ into calls using org, bounds, since, until;
 
     indexed := evalcore.plan_joins();
-    with rated as materialized (
-        select id, created_at, rating, diagnosed, intent from evalcore.ratings(org, since, until, false, null, indexed)
-    ), counted as (
-        select width_bucket(created_at, bounds) as stretch, intent,
-               count(*) filter (where rating = 'negative') as negative,
-               count(*) filter (where rating = 'positive') as positive, count(*) as total
-        from rated group by 1, 2
-    ), latest as (
-        select distinct on (intent) intent, id from rated
-        where diagnosed and created_at >= (a->>'diagnosed_since')::timestamptz
-        order by intent, created_at desc, id desc
-    )
-    select (select json_agg(json_build_array(stretch, intent, negative, positive, total - negative - positive))
-            from counted),
-           (select json_object_agg(intent, (select f.auto_analysis from evalcore.feedback_rows() f where f.id = latest.id))
-            from latest),
-           exists (select from counted where positive > 0)
-    into ratings, diagnoses, positives;
+    execute $count$
+        with rated as materialized (
+            select id, created_at, rating, diagnosed, intent from evalcore.ratings($1, $3, $4, false, null, $5)
+        ), counted as (
+            select width_bucket(created_at, $2) as stretch, intent,
+                   count(*) filter (where rating = 'negative') as negative,
+                   count(*) filter (where rating = 'positive') as positive, count(*) as total
+            from rated group by 1, 2
+        ), latest as (
+            select distinct on (intent) intent, id from rated where diagnosed and created_at >= $6
+            order by intent, created_at desc, id desc
+        )
+        select (select json_agg(json_build_array(stretch, intent, negative, positive, total - negative - positive))
+                from counted),
+               (select json_object_agg(intent, f.auto_analysis) from latest join evalcore.feedback_rows() f using (id)),
+               exists (select from counted where positive > 0)
+    $count$ into ratings, diagnoses, positives
+    using org, bounds, since, until, indexed, (a->>'diagnosed_since')::timestamptz;
 
     return json_build_object(
         'calls', coalesce(calls, '[]'), 'ratings', coalesce(ratings, '[]'), 'diagnoses', coalesce(diagnoses, '{}'),
-        'records_positives', positives or exists (
-            select from evalcore.feedback_rows() f where f.rating = 'positive' and (f.org_id <> org) is not true),
+        'records_positives', case when positives then true else evalcore.records_positives(org, indexed) end,
         'fixes', (select coalesce(json_agg(x order by x.fixed_on), '[]') from evalcore.fixes x
                   where org is null or x.org_id = org));
 end $$;
@@ -72,9 +86,11 @@ begin
         select coalesce(json_agg(json_build_object(
             'id', r.id::text, 'created_at', r.created_at, 'rating', r.rating, 'intent', r.intent,
             'question', coalesce(nullif(c.user_message, ''),
-                                 (select m.text from evalcore.message_rows() m where m.id = r.question_id)),
+                                 (select m.text from evalcore.message_rows() m
+                                  where m.id = r.question_id and (m.org_id <> org) is not true)),
             'reply', case when whole then coalesce(nullif(c.response_text, ''),
-                (select m.text from evalcore.message_rows() m where m.id = r.message_id and m.from_self)) end,
+                (select m.text from evalcore.message_rows() m
+                 where m.id = r.message_id and m.from_self and (m.org_id <> org) is not true)) end,
             'comment', f.comment, 'diagnosis', case when f.auto_analysis ~ '\S' then f.auto_analysis end,
             'model_diagnosis', d.diagnosis, 'message_id', r.message_id::text, 'call_id', r.call_id::text,
             'org_id', r.org_id) order by r.created_at desc, r.id desc), '[]')

@@ -8,6 +8,7 @@ declare
     until timestamptz := a->>'until';
     wanted_intent text := a->>'intent';
     turns record;
+    documents json;
     indexed boolean;
 begin
     execute $count$
@@ -17,18 +18,22 @@ begin
     $count$ into turns using org, since, until, wanted_intent;
 
     indexed := evalcore.plan_joins();
-    return json_build_object('turns', turns.logged, 'retrieved_nothing', turns.empty, 'documents', (
-        select coalesce(json_agg(d order by d.negative desc, d.name), '[]') from (
+    execute $count$
+        select coalesce(json_agg(json_build_array(name, negative, positive)), '[]') from (
             select name, count(*) filter (where r.rating = 'negative') as negative,
                    count(*) filter (where r.rating = 'positive') as positive
-            from evalcore.ratings(org, since, until, false, null, indexed) r
+            from evalcore.ratings($1, $2, $3, false, null, $5) r
             join evalcore.call_rows() c on c.id = r.call_id
             -- A turn that retrieved nothing counts under a null name.
-            left join lateral (
-                select distinct coalesce(e->>'title', e->>'id', e #>> '{}') as name
-                from jsonb_array_elements(case jsonb_typeof(c.retrieved) when 'array' then c.retrieved end) e) n on true
-            where r.intent = wanted_intent and jsonb_typeof(c.retrieved) = 'array'
-            group by name order by negative desc, name limit 200) d));
+            cross join lateral (
+                select distinct case when c.retrieved <> '[]' then coalesce(
+                    e->>'title', e->>'id', case when jsonb_typeof(e) <> 'object' then e #>> '{}' end, '(untitled)') end
+                from jsonb_array_elements(case when jsonb_typeof(c.retrieved) = 'array' and c.retrieved <> '[]'
+                                               then c.retrieved else '[null]' end) e) n (name)
+            where r.intent = $4 and r.rating in ('negative', 'positive') and jsonb_typeof(c.retrieved) = 'array'
+            group by name) d
+    $count$ into documents using org, since, until, wanted_intent, indexed;
+    return json_build_object('turns', turns.logged, 'retrieved_nothing', turns.empty, 'documents', documents);
 end $$;
 
 -- For each day, how many of one in `every` calls had each model, version and line of the prompt.

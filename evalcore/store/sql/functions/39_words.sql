@@ -1,0 +1,49 @@
+-- Whether a call holds a search's words: literally, whatever the case and the accents. fold() decides that, but it
+-- takes tens of microseconds for a reply with one curly quote. So a scan first asks a much quicker pattern.
+
+-- spellings(): for each letter, the other characters that fold to it. "e" has "EÈÉÊËèéêë…".
+do $$ begin
+    perform evalcore.define('spellings() returns jsonb', 'immutable parallel safe', format('select %L::jsonb', (
+        select jsonb_object_agg(letter, others) from (
+            select letter, string_agg(ch, '') as others
+            from generate_series(1, x'2dff'::integer) n, chr(n) ch, evalcore.fold(ch) folded,
+                 string_to_table(folded, null) letter
+            where folded <> ch collate "C" group by letter) s)));
+end $$;
+
+-- A regular expression that matches every text whose folded form holds `folded`, and few others.
+create function evalcore.pattern_for(folded text) returns text language sql stable as $$
+    select coalesce(string_agg(case
+        -- Outside these scripts, folding may join or reorder characters.
+        when letter !~ '[\u0001-\u0482\u048a-\u058f\u05d0-\u05ea\u0621-\u064a\u3041-\u3096\u30a1-\u30ff\u4e00-\u9fff]'
+            or normalize(letter, NFD) <> letter then '.*'
+        else format('[\u%s%s%s]%s', lpad(to_hex(ascii(letter)), 4, '0'), evalcore.spellings()->>letter,
+            -- The rare characters that spellings() does not reach. None of them folds to ASCII.
+            case when ascii(letter) > 127 then '\ua640-\uabbf\uf900-\ufb4f\U0002f800-\U0002fa1f' end,
+            -- One ß stands for both.
+            case when letter = 's' and substr('.' || folded, n::integer, 1) = 's' then '?' end) end,
+        '[\u0300-\u036f]*' order by n), '')
+    from string_to_table(left(folded, 12) collate "C", null) with ordinality letters (letter, n)
+$$;
+
+-- The trigram index cannot narrow a search down by a shorter word, and would be read whole.
+create function evalcore.has_trigram(word text) returns boolean language sql stable as $$
+    select evalcore.fold(word) collate "default" ~ '[[:alnum:]]{3}'
+$$;
+
+-- The condition on a call `c`. With `by_index`, it is written so that the trigram index can serve it.
+create function evalcore.words_sql(words text[], place text, by_index boolean) returns text language sql stable as $$
+    select coalesce(string_agg(format('(%s)', (
+        select string_agg(format(case
+            when by_index and evalcore.has_trigram(word) then 'evalcore.fold(%1$s) like %2$L collate "C"'
+            else 'case when %1$s collate "C" ~ %3$L then'
+                || case when octet_length(folded) = length(folded) then ' lower(%1$s collate "C") like %2$L or' else '' end
+                || ' evalcore.fold(%1$s) like %2$L collate "C" end' end,
+            field, '%' || regexp_replace(folded, '[\\%_]', '\\\&', 'g') || '%',
+            -- PostgreSQL keeps only 32 compiled patterns.
+            case when n <= 8 then evalcore.pattern_for(folded) else '' end), ' or ')
+        from (values ('question', 'c.user_message'), ('reply', 'c.response_text')) fields (name, field)
+        where place in (name, 'all'))), ' and ' order by n), 'true')
+    from (select word, row_number() over (order by length(word) desc) as n from unnest(words) word) longest_first,
+         evalcore.fold(word) folded
+$$;
