@@ -50,6 +50,7 @@ def execute(args: list[str]) -> int:
 
 def _reserve_standard_output() -> None:
     """Descriptor 1 goes to standard error, so that not even an agent's child process can spoil the answer."""
-    if sys.stdout and sys.stderr:
-        sys.stdout = os.fdopen(os.dup(1), "w", encoding=sys.stdout.encoding, errors="backslashreplace")
-        os.dup2(2, 1)
+    # A stream that the shell has closed is None.
+    out, sys.stderr = (stream or Path(os.devnull).open("w") for stream in (sys.stdout, sys.stderr))  # noqa: SIM115
+    sys.stdout = os.fdopen(os.dup(out.fileno()), "w", encoding=out.encoding, errors="backslashreplace")
+    os.dup2(sys.stderr.fileno(), 1)

@@ -37,9 +37,10 @@ def with_command(args: list[str]) -> list[str]:
 
 def _show_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
+        from importlib.metadata import distributions
 
-        typer.echo(f"evalcore {version('evalcore')}")
+        versions = (found.version for found in distributions(name="evalcore"))
+        typer.echo(f"evalcore {next(versions, '(a checkout that is not installed)')}")
         raise typer.Exit
 
 

@@ -41,10 +41,11 @@ def progress() -> Iterator[Show]:
         TimeRemainingColumn(),
         TextColumn("{task.description}", markup=False),
     )
+    terminal = sys.stderr
     with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task("", total=None)
         yield lambda done, total, remark: bar.update(
-            task, completed=done, total=total, description=printable(remark, sys.stderr)
+            task, completed=done, total=total, description=printable(remark, terminal)
         )
 
 

@@ -91,9 +91,11 @@ class Output:
         return f"{moment.astimezone(self._settings.timezone):%Y-%m-%d %H:%M}"
 
     def _columns(self) -> int:
-        return (
-            self._stream.isatty() and os.get_terminal_size(self._stream.fileno()).columns
-        ) or _WIDTH_IN_A_FILE
+        if (asked := os.environ.get("COLUMNS", "")).isdecimal():
+            return int(asked)
+        # Not shutil's, which asks descriptor 1, and that is standard error by now.
+        measured = self._stream.isatty() and os.get_terminal_size(self._stream.fileno()).columns
+        return measured or _WIDTH_IN_A_FILE
 
 
 def heading(settings: "Settings", source: "Source") -> str:
@@ -116,11 +118,10 @@ def counted(number: int, noun: str) -> str:
 
 
 def save_file(path: Path, content: bytes) -> None:
-    try:
-        path.write_bytes(content)
-    except OSError as error:
-        raise InputError(
-            f"{path} could not be written: {error.strerror}.",
-            "Choose an existing folder that you may write to.",
-        ) from None
+    from evalcore.files.writer import replacing
+
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path} is a folder or a device.", "Name a file.")
+    with replacing(path) as stream:
+        stream.write(content)
     note(f"Wrote {path}.")

@@ -15,7 +15,12 @@ _IN_ASCII = str.maketrans({"→": "->", "…": "...", "“": '"', "”": '"', "�
 
 
 def is_unicode(stream: TextIO) -> bool:
-    return stream.encoding.lower().startswith("utf")
+    return _encoding(stream).lower().startswith("utf")
+
+
+def _encoding(stream: TextIO) -> str:
+    # While a progress bar is drawn, standard error is a stand-in that has none.
+    return stream.encoding or "ascii"
 
 
 def printable(text: str, stream: TextIO) -> str:
@@ -24,7 +29,7 @@ def printable(text: str, stream: TextIO) -> str:
     text = _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
     if not is_unicode(stream):
         text = text.translate(_IN_ASCII)
-    return text.encode(stream.encoding, "backslashreplace").decode(stream.encoding)
+    return text.encode(_encoding(stream), "backslashreplace").decode(_encoding(stream))
 
 
 def write(stream: TextIO, content: str | bytes) -> None:
