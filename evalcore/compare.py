@@ -46,10 +46,9 @@ def _comparison(answer: Any, base: str | None) -> Comparison:
 
 
 def _pair(row: Any, run: str, base: str | None) -> Pair:
-    asked, now, reference = row["input"], row["current"], row["reference"]
-    if reference and not (now and reference["print"] == now["print"]):
-        reference = None  # It answers another question.
-    before = _previous(row, reference, base)
+    asked, now = row["input"], row["current"]
+    reference = _if_asked_alike(row["reference"], now)
+    before = _previous(row, base)
     previous, current = _side(before), _side(now)
 
     found = None
@@ -89,8 +88,13 @@ def _pair(row: Any, run: str, base: str | None) -> Pair:
     )
 
 
-def _previous(row: Any, reference: Any, base: str | None) -> Any:
-    if reference and reference["approved_before"] and base != PRODUCTION:
+def _if_asked_alike(reference: Any, now: Any) -> Any:
+    """A reference that answers another question is none."""
+    return reference if reference and now and reference["print"] == now["print"] else None
+
+
+def _previous(row: Any, base: str | None) -> Any:
+    if base != PRODUCTION and (reference := _if_asked_alike(row["reference_then"], row["current"])):
         return reference
     production = row["production"]
     if row["previous"] or base not in (None, PRODUCTION) or not production or production.get("reply") is None:

@@ -3,13 +3,15 @@
 import secrets
 import time
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from evalcore.agents.choose import agent_for, describe_agent
 from evalcore.agents.protocol import Agent
 from evalcore.calls import Turn
-from evalcore.cases import Cases, name_for, replayable
-from evalcore.errors import EvalcoreError, InputError, NotFoundError, StoreError
+from evalcore.cases import Cases, id_list, replayable
+from evalcore.drafts import name_for
+from evalcore.errors import EvalcoreError, InputError, NotFoundError
 from evalcore.models.base import Model
 from evalcore.models.cases import CaseDraft
 from evalcore.models.results import Result, Run
@@ -63,7 +65,7 @@ class Runs(Cases):
     ) -> RunReport:
         """Replay a suite, some cases or all. In the `background`, another process does it: poll `results`."""
         options = {"concurrency": concurrency, "repeat": repeat, "timeout": timeout, "label": label}
-        return self._launch(background, progress, kind="suite", suite=suite, ids=cases, **options)
+        return self._launch(background, progress, kind="suite", suite=suite, ids=id_list(cases), **options)
 
     def rerun(self, feedback: str, *, timeout: float = TIMEOUT) -> Rerun:
         """Replay the turn behind a feedback row, without making a case of it."""
@@ -135,10 +137,8 @@ class Runs(Cases):
         try:
             with self._worker() as worker:
                 worker.work(run, errors_too=errors_too)
-        except StoreError:
-            raise
         except EvalcoreError as error:
-            self.store.call("save_results", run=run, worker="", results=[], state="stopped", note=str(error))
+            self._never_began(run, str(error))
 
     def cancel(self, run: str) -> None:
         """Nothing more is sent; replies that arrive within a few seconds are still saved."""
@@ -176,18 +176,23 @@ class Runs(Cases):
         return self.results(plan["id"])
 
     def _reopen(self, run: str) -> Run:
-        deadline = time.monotonic() + _TAKEOVER_SECONDS
-        while (reopened := self._editing().call("reopen_run", run=run)["run"]) is None:
-            if time.monotonic() > deadline:
+        deadline, late = time.monotonic() + _TAKEOVER_SECONDS, False
+        while (reopened := self._editing().call("reopen_run", run=run, unclaimed=late)["run"]) is None:
+            if late:
                 raise InputError(f"Run {run} is still being worked on.", "Wait for it to end, or cancel it.")
             time.sleep(0.25)
+            late = time.monotonic() > deadline
         return Run.model_validate(reopened)
 
     def _in_background(self, run: Run, errors_too: bool) -> RunReport:
         from evalcore.replay.background import start_worker
 
-        start_worker(self, run.id, errors_too=errors_too)
+        start_worker(self, run.id, errors_too=errors_too, on_failure=partial(self._never_began, run.id))
         return RunReport(run=run.id, summary=run, results=[])
+
+    def _never_began(self, run: str, why: str) -> None:
+        """Leaves a run alone that has been claimed or cancelled."""
+        self._editing().call("save_results", run=run, worker="", results=[], state="stopped", note=why)
 
     def _worker(self) -> "Worker":
         from evalcore.replay.worker import Worker

@@ -18,7 +18,7 @@ from evalcore.files.table import Table
 from evalcore.files.values import identifier, tidy
 from evalcore.files.writer import Column
 from evalcore.models.base import Model, storable
-from evalcore.models.cases import Case, CaseDraft, Checks
+from evalcore.models.cases import MAX_SUITE_NAME, Case, CaseDraft, Checks
 
 MAX_BYTES = 100 * MB
 MAX_ROWS = 100_000
@@ -166,7 +166,7 @@ def _draft(table: Table, positions: dict[str, int], number: int, cells: list[str
         conversation = values.pop("messages", None)
         if conversation and not values.get("inbound_text"):
             values["inbound_text"], values["conversation_history"] = conversation
-        if not values.get("inbound_text"):
+        if not values.get("inbound_text", "").strip():
             position = positions.get("inbound_text", positions.get("messages", 0))
             raise CellError("the question is empty.", "Fill it in or remove the row.")
     except CellError as error:
@@ -208,6 +208,13 @@ def _read_list(text: str) -> list[str]:
     return [line.strip() for line in text.splitlines() if line.strip()]
 
 
+def _read_suites(text: str) -> list[str]:
+    names = _read_list(text)
+    if not all(0 < len(name.strip()) <= MAX_SUITE_NAME for name in names):
+        raise CellError("a suite's name is empty or too long.", f"Use 1 to {MAX_SUITE_NAME} characters.")
+    return names
+
+
 def _read_checks(text: str) -> dict[str, Any]:
     try:
         checks = Checks.model_validate(parse_json(text or "{}"), extra="forbid")
@@ -221,7 +228,8 @@ def _read_checks(text: str) -> dict[str, Any]:
 _READERS: dict[str, Callable[[str], Any]] = {
     **dict.fromkeys(["inbound_text", "name", "person_name"], str),
     **dict.fromkeys(["id", "person_id", "org_id", "source_log_id"], identifier),
-    **dict.fromkeys(["suites", "must_contain", "must_not_contain"], _read_list),
+    **dict.fromkeys(["must_contain", "must_not_contain"], _read_list),
+    "suites": _read_suites,
     "conversation_history": read_messages,
     "messages": lambda text: last_question(text) if text else None,
     "checks": _read_checks,

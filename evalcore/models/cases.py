@@ -8,6 +8,8 @@ from pydantic import Field, model_validator
 from evalcore.models.base import Model
 from evalcore.models.turns import Message, read_history
 
+MAX_SUITE_NAME = 200
+
 HistoryState = Literal["whole", "cut", "missing", "unreadable"]
 
 

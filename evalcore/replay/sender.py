@@ -4,7 +4,7 @@ import asyncio
 import time
 import uuid
 from collections import deque
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from evalcore.agents.protocol import Agent
@@ -27,38 +27,56 @@ class Job(NamedTuple):
 
 
 class Sender:
-    """`save` returns once a result is stored, so that no more is ever at stake than what is in flight."""
+    """`save` takes a result, and gives an event that is set once it is stored.
+
+    A slot waits for that, so that no more is at stake than what is in flight. It may get `lead` turns ahead.
+    """
 
     def __init__(
-        self, agent: Agent, run: Run, jobs: Iterable[Job], save: Callable[[Row], Awaitable[None]]
+        self, agent: Agent, run: Run, jobs: Iterable[Job], save: Callable[[Row], asyncio.Event]
     ) -> None:
         self.jobs = deque(jobs)
         self.halted = False
+        self.lead = 0
         self.stop_reason: str | None = None
         self.may_send_until = float("inf")
         self._agent = agent
         self._run = run
         self._save = save
-        self._unreachable = self._failures = self._pauses = 0
+        self._unreachable = self._failures = self._pauses = self._in_flight = 0
+        self._last_error = ""
         self._paused_until = 0.0
 
     async def send_all(self) -> None:
         await asyncio.gather(*(self._slot() for _ in range(min(self._run.concurrency, len(self.jobs)))))
 
     async def _slot(self) -> None:
+        unsaved: deque[asyncio.Event] = deque()
         while self.jobs and not self.halted:
-            if not self._paused_until <= time.monotonic() < self.may_send_until:
+            if self._seems_down() or not self._paused_until <= time.monotonic() < self.may_send_until:
                 await asyncio.sleep(0.02)
                 continue
             job = self.jobs.popleft()
+            self._in_flight += 1
             try:
                 outcome = await self._send(job.item)
             except AgentBusyError as busy:
                 self.jobs.appendleft(job)
                 self._pause(busy)
                 continue
+            finally:
+                self._in_flight -= 1
             identity = {"id": str(uuid.uuid4()), "item": job.item["item"], "repeat": job.repeat}
-            await self._save(outcome | identity | {"agent_version": self._run.agent_version})
+            unsaved.append(self._save(outcome | identity | {"agent_version": self._run.agent_version}))
+            while len(unsaved) > self.lead:
+                await unsaved.popleft().wait()
+
+    def _seems_down(self) -> bool:
+        """Failures come sooner than replies, so the turns in flight get to show that the agent is up."""
+        down = self._unreachable >= _MOST_UNREACHABLE or self._failures >= _MOST_FAILURES
+        if down and not self._in_flight:
+            self._stop(f"Stopped after {self._failures} failures in a row. {self._last_error}")
+        return down
 
     async def _send(self, item: Row) -> Row:
         if (request := _request(item)) is None:
@@ -92,8 +110,7 @@ class Sender:
     def _failed(self, status: str, error: str, *, unreachable: bool) -> Row:
         self._failures += 1
         self._unreachable += unreachable
-        if self._unreachable >= _MOST_UNREACHABLE or self._failures >= _MOST_FAILURES:
-            self._stop(f"Stopped after {self._failures} failures in a row. {error}")
+        self._last_error = error
         return {"status": status, "error": error}
 
     def _pause(self, busy: AgentBusyError) -> None:
@@ -112,7 +129,7 @@ class Sender:
 
 def _request(item: Row) -> AgentRequest | None:
     history = read_history(item["conversation_history"])
-    if history is None or not item["inbound_text"]:
+    if history is None or not (item["inbound_text"] or "").strip():
         return None
     return AgentRequest(
         conversation_id=f"eval-{item['item']}" if item["is_case"] else f"rerun-{uuid.uuid4()}",

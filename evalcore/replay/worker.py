@@ -8,6 +8,7 @@ import uuid
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
 from contextlib import suppress
+from itertools import accumulate
 from types import TracebackType
 from typing import Any, Self, TypeVar
 
@@ -25,6 +26,10 @@ _BEAT_SECONDS = 1.0
 _LEASE_SECONDS = 4.0
 _GRACE_SECONDS = 5.0
 _OUTAGE_SECONDS = 300.0
+# Where even the quickest save takes this long, the database is far away, and waiting for it would idle the agent.
+_FAR_SECONDS = 0.04
+_LEAD_WHEN_FAR = 2
+_CHARACTERS_A_REQUEST = 4_000_000
 
 
 class Worker:
@@ -38,6 +43,7 @@ class Worker:
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._outbox: queue.SimpleQueue[tuple[Row, asyncio.Event] | None] = queue.SimpleQueue()
         self._unsaved: list[tuple[Row, asyncio.Event]] = []
+        self._quickest_save = float("inf")
 
     def __enter__(self) -> Self:
         self._thread.start()
@@ -67,43 +73,46 @@ class Worker:
         jobs = sorted(
             (Job(item, n) for item in claim["items"] for n in item["repeats"]), key=lambda j: j.repeat
         )
-        if errors_too:
-            run = run.model_copy(update={"errors": 0})
+        note = None
+        if jobs and self.version != run.agent_version:
+            versions = (version or "(unknown)" for version in (run.agent_version, self.version))
+            note = "Begun with agent version {}, and resumed with {}.".format(*versions)
+        run = run.model_copy(
+            update={"agent_version": self.version, "errors": 0 if errors_too else run.errors}
+        )
         sender = Sender(self._agent, run, jobs, self._hand_over)
         sending = self._start(sender.send_all())
         sending.add_done_callback(lambda _: self._outbox.put(None))
+        progress = progress or (lambda run: None)
         try:
-            self._save_until_done(run, sender, sending, progress or (lambda run: None))
-        except (KeyboardInterrupt, SystemExit):
+            self._save_until_done(run, sender, sending, progress)
+            unfinished = "stopped" if sender.stop_reason else "cancelled"
+            state = unfinished if sender.jobs or sending.cancelled() else "done"
+            self._save_patiently(run, sender, progress, state=state, note=sender.stop_reason or note)
+        except BaseException as error:
+            # Whatever ends the work, the replies in hand are kept and the run is free to be resumed.
             sending.cancel()
             self._collect(0)
             with suppress(EvalcoreError):
-                self._save(run, state="cancelled")
+                self._save(run, state="stopped" if isinstance(error, Exception) else "cancelled")
             raise
-        finally:
-            sending.cancel()
 
     def _save_until_done(self, run: Run, sender: Sender, sending: Future[None], progress: Progress) -> None:
         cut_off_at = float("inf")
-        while not sending.done():
-            progress(run)
+        progress(run)
+        while not (sending.done() and self._outbox.empty()):
             self._collect(_BEAT_SECONDS)
             saving = self._unsaved[:]
             if not self._save_patiently(run, sender, progress):
-                sender.halted = True
                 cut_off_at = min(cut_off_at, time.monotonic() + _GRACE_SECONDS)
             if time.monotonic() > cut_off_at:
                 sending.cancel()
             self._loop.call_soon_threadsafe(_release, [saved for _, saved in saving])
             ok = sum(row["status"] == "ok" for row, _ in saving)
             run = run.model_copy(update={"ok": run.ok + ok, "errors": run.errors + len(saving) - ok})
-        progress(run)
+            progress(run)
         if not sending.cancelled():
             sending.result()
-        self._collect(0)
-        unfinished = "stopped" if sender.stop_reason else "cancelled"
-        state = unfinished if sender.jobs or sending.cancelled() else "done"
-        self._save_patiently(run, sender, progress, state=state, note=sender.stop_reason)
 
     def _collect(self, seconds: float) -> None:
         """Wait for one result, then take all that are ready: they share a commit."""
@@ -125,19 +134,28 @@ class Worker:
                 progress(run.model_copy(update={"note": f"Waiting to save: {error.cause}"}))
                 time.sleep(0.5)
             else:
+                self._quickest_save = min(self._quickest_save, time.monotonic() - asked_at)
+                sender.lead = _LEAD_WHEN_FAR if self._quickest_save > _FAR_SECONDS else 0
+                sender.halted |= not go_on
                 sender.may_send_until = asked_at + _LEASE_SECONDS
                 return go_on
 
     def _save(self, run: Run, **ending: Any) -> bool:
-        results = [row for row, _ in self._unsaved]
-        answer = self._store.call("save_results", run=run.id, worker=self._name, results=results, **ending)
-        self._unsaved.clear()
-        return bool(answer["go_on"])
+        while True:
+            sizes = accumulate(len(str(row)) for row, _ in self._unsaved)
+            count = max(1, sum(size <= _CHARACTERS_A_REQUEST for size in sizes))
+            results, rest = [row for row, _ in self._unsaved[:count]], self._unsaved[count:]
+            answer = self._store.call(
+                "save_results", run=run.id, worker=self._name, results=results, **({} if rest else ending)
+            )
+            self._unsaved = rest
+            if not rest:
+                return bool(answer["go_on"])
 
-    async def _hand_over(self, result: Row) -> None:
+    def _hand_over(self, result: Row) -> asyncio.Event:
         saved = asyncio.Event()
         self._outbox.put((result, saved))
-        await saved.wait()
+        return saved
 
     def _start(self, work: Coroutine[Any, Any, _T]) -> Future[_T]:
         return asyncio.run_coroutine_threadsafe(work, self._loop)

@@ -35,6 +35,20 @@ create function evalcore.suites(org text) returns json language sql stable as $$
         from evalcore.suite_cases s join evalcore.cases(org, null, null) c on c.id = s.case_id group by 1) counted
 $$;
 
+-- The result that was a case's reference at a moment.
+create function evalcore.reference(wanted text, moment timestamptz) returns setof evalcore.results language sql stable as $$
+    select * from evalcore.results where id = (
+        select result_id from evalcore.approvals where case_id = wanted and created_at < moment
+        order by created_at desc limit 1)
+$$;
+
+-- Cases and runs are written faster than statistics are gathered, and every look-up in them has its index.
+create function evalcore.plan_look_ups() returns void language plpgsql as $$
+begin
+    perform set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
+            set_config('enable_hashjoin', 'off', true), set_config('enable_mergejoin', 'off', true);
+end $$;
+
 create function public.evalcore_cases(args text) returns json language plpgsql as $$
 declare
     a jsonb := evalcore.args(args);
@@ -44,6 +58,7 @@ declare
     phrase text := evalcore.fold(a->>'text');
     page text[];
     total integer;
+    suites json := case when (a->>'suites')::boolean then evalcore.suites(org) else '{}' end;
 begin
     select count(*), (array_agg(c.id order by (c.details).position, c.id))
         [(a->>'offset')::integer + 1 : (a->>'offset')::integer + (a->>'limit')::integer]
@@ -51,15 +66,18 @@ begin
     where phrase is null or strpos(evalcore.fold(concat((c.fields).name, ' ', (c.fields).inbound_text)), phrase) > 0;
     page := coalesce(page, '{}');
 
-    return json_build_object('total', total, 'suites', evalcore.suites(org), 'cases', (
+    perform evalcore.plan_look_ups();
+    return json_build_object('total', total, 'suites', suites, 'cases', (
         select coalesce(json_agg(to_jsonb(c.fields) || c.input || jsonb_build_object(
             'id', c.id, 'org_id', c.org_id, 'source_log_id', c.source_log_id,
             'history_state', coalesce((c.details).history_state, 'whole'), 'checks', coalesce((c.details).checks, '{}'),
             'suites', array(select s.suite from evalcore.suite_cases s where s.case_id = c.id order by s.suite collate "C"),
-            'reference', (select r.reply from evalcore.results r where r.id = (c.details).reference_id),
+            'reference', (select r.reply from evalcore.reference(c.id, 'infinity') r),
             'last_status', last.status, 'last_run', last.run_id) order by (c.details).position, c.id), '[]')
         from evalcore.cases(null, null, page) c
-        left join lateral (select r.status, r.run_id from evalcore.results r where r.item = c.id
+        left join lateral (select r.status, r.run_id from evalcore.results r
+                           where r.item = c.id
+                             and (org is null or org = (select org_id from evalcore.runs where id = r.run_id))
                            order by r.created_at desc limit 1) last on true));
 end $$;
 
@@ -79,7 +97,7 @@ create function evalcore.cases_are_public() returns boolean language sql stable 
 $$;
 
 -- Adds the cases without an id and changes the given fields of the others, all or none. With `once`, a call or
--- rating that already has a case gives that case.
+-- rating that already has a case gives that case. With `among`, it gives null unless there are that many cases now.
 create function public.evalcore_save_cases(args text) returns json language plpgsql as $$
 declare
     a jsonb := evalcore.args(args);
@@ -98,6 +116,9 @@ begin
                    (select shape #>> '{cases,table}' from evalcore.installation)));
     end if;
     perform pg_advisory_xact_lock(hashtext('evalcore cases'));
+    if a ? 'among' and (a->>'among')::integer <> (select count(*) from evalcore.cases(org, null, null)) then
+        return json_build_object('ids', null);
+    end if;
     perform evalcore.require_cases(org, array(select c->>'id' from jsonb_array_elements(a->'cases') c where c ? 'id'));
     if (a->>'once')::boolean then
         select coalesce(jsonb_object_agg(key, c.id), '{}') into sources
@@ -139,6 +160,7 @@ begin
     perform evalcore.delete_cases(ids);
     delete from evalcore.case_details where case_id = any (ids);
     delete from evalcore.suite_cases where case_id = any (ids);
+    delete from evalcore.approvals where case_id = any (ids);
 end $$;
 
 create function public.evalcore_delete_cases(args text) returns json language plpgsql as $$
@@ -157,12 +179,12 @@ declare
     result uuid := (select id from evalcore.results where item = a->>'case' and id::text = a->>'result' and status = 'ok');
 begin
     perform evalcore.require_cases(a->>'org', array[a->>'case']);
-    if result is null and a->>'result' is not null then
+    if a->>'result' is null then
+        delete from evalcore.approvals where case_id = a->>'case';
+    elsif result is null then
         perform evalcore.fail('not_found', 'That is not a reply to this case.', 'Approve a result whose status is ok.');
+    else
+        insert into evalcore.approvals (case_id, result_id, author) values (a->>'case', result, a->>'author');
     end if;
-    insert into evalcore.case_details (case_id, reference_id, approved_at, approved_by)
-    values (a->>'case', result, clock_timestamp(), a->>'author')
-    on conflict (case_id) do update
-        set (reference_id, approved_at, approved_by) = (excluded.reference_id, excluded.approved_at, excluded.approved_by);
     return '{}';
 end $$;

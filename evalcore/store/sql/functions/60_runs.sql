@@ -1,9 +1,9 @@
 -- Runs. One worker at a time holds a run, for as long as it keeps saving or reporting in.
 
--- A worker gets time to find a restarted database again, and a fresh process time to start.
+-- A fresh process gets time to start.
 create function evalcore.is_alive(run evalcore.runs) returns boolean language sql as $$
-    select run.state = 'running' and clock_timestamp() < greatest(run.heartbeat_at, pg_postmaster_start_time())
-        + case when run.worker is null then interval '20 s' else interval '6 s' end
+    select run.state = 'running'
+       and clock_timestamp() < run.heartbeat_at + case when run.worker is null then interval '20 s' else interval '6 s' end
 $$;
 
 create function evalcore.require_run(org text, wanted text) returns evalcore.runs language plpgsql as $$
@@ -18,9 +18,10 @@ begin
     return run;
 end $$;
 
--- Of a repeat that was sent again, the newest result stands.
+-- Of a repeat that was sent again, a reply stands before an error, and then the newest.
 create function evalcore.standing_results(run text) returns setof evalcore.results language sql stable as $$
-    select distinct on (item, repeat) * from evalcore.results where run_id = run order by item, repeat, created_at desc
+    select distinct on (item, repeat) * from evalcore.results where run_id = run
+    order by item, repeat, status <> 'ok', created_at desc
 $$;
 
 create function evalcore.run_json(run evalcore.runs) returns jsonb language sql as $$
@@ -46,13 +47,13 @@ begin
             order by r.created_at desc limit (a->>'limit')::integer) newest);
 end $$;
 
--- What production answered, also for a case that the team's own code added.
-create function evalcore.production_of(details evalcore.case_details, log_id text) returns jsonb language sql stable as $$
-    select coalesce(details.production, (
-        select jsonb_build_object('question', c.user_message, 'reply', c.response_text, 'intent', c.intent,
-            'agent_version', c.agent, 'model', c.model, 'agent_latency_ms', c.latency_ms, 'tokens', c.total_tokens,
-            'system_prompt', c.system_prompt, 'retrieved', c.retrieved, 'created_at', c.created_at)
-        from evalcore.call_rows() c where c.id = evalcore.call_id(log_id)))
+-- What production answered, also for a case that the team's own code added. A file may name any log as a source,
+-- so the organisation is checked.
+create function evalcore.production_of(org text, log_id text) returns table (production jsonb) language sql stable as $$
+    select jsonb_build_object('question', c.user_message, 'reply', c.response_text, 'intent', c.intent,
+        'agent_version', c.agent, 'model', c.model, 'agent_latency_ms', c.latency_ms, 'tokens', c.total_tokens,
+        'system_prompt', c.system_prompt, 'retrieved', c.retrieved, 'created_at', c.created_at)
+    from evalcore.calls(org) c where c.id = evalcore.call_id(log_id)
 $$;
 
 create function evalcore.add_cases_to_run(run text, org text, suite text, ids text[]) returns void
@@ -62,7 +63,8 @@ begin
                                     input, history_state, production)
     select run, c.id, row_number() over (order by (c.details).position, c.id), true, coalesce((c.fields).name, ''),
            c.org_id, (c.details).conversation_id, c.source_log_id, c.input,
-           coalesce((c.details).history_state, 'whole'), evalcore.production_of(c.details, c.source_log_id)
+           coalesce((c.details).history_state, 'whole'),
+           coalesce((c.details).production, (select * from evalcore.production_of(org, c.source_log_id)))
     from evalcore.cases(org, suite, ids) c;
 end $$;
 
@@ -73,7 +75,7 @@ $$;
 create function evalcore.note_last_runs(ids text[]) returns void language plpgsql as $$
 begin
     insert into evalcore.case_details (case_id, mirrored)
-    select c.id, evalcore.last_run_print(c.fields) from evalcore.cases(null, null, ids) c
+    select c.id, evalcore.last_run_print(c.fields) from evalcore.cases(null, null, ids) c order by c.id
     on conflict (case_id) do update set mirrored = excluded.mirrored;
 end $$;
 
@@ -82,7 +84,7 @@ create function evalcore.adopt_last_runs(run evalcore.runs, ids text[]) returns 
 declare
     adopted text := left(md5(gen_random_uuid()::text), 12);
 begin
-    ids := array(select c.id from evalcore.cases(null, null, ids) c
+    ids := array(select c.id from evalcore.cases(run.org_id, null, ids) c
                  where (c.fields).last_run_response is not null
                    and evalcore.last_run_print(c.fields) is distinct from (c.details).mirrored);
     if cardinality(ids) = 0 then
@@ -90,14 +92,30 @@ begin
     end if;
     insert into evalcore.runs (id, org_id, kind, label, state, created_at)
     values (adopted, run.org_id, 'adopted', 'Run by your own code', 'done', run.created_at - interval '1 ms');
-    perform evalcore.add_cases_to_run(adopted, null, null, ids);
+    perform evalcore.add_cases_to_run(adopted, run.org_id, null, ids);
     insert into evalcore.results (id, run_id, item, repeat, status, reply, latency_ms, tokens, call_log_id, created_at)
     select gen_random_uuid(), adopted, c.id, 1, 'ok', (c.fields).last_run_response, (c.fields).last_run_latency_ms,
            (c.fields).last_run_tokens, (c.fields).last_run_call_log_id,
-           least((c.fields).last_run_at, clock_timestamp())
+           least((c.fields).last_run_at, now() - interval '1 ms')
     from evalcore.cases(null, null, ids) c;
     insert into evalcore.replay_logs
     select call_log_id from evalcore.results where run_id = adopted and call_log_id is not null on conflict do nothing;
+    perform evalcore.note_last_runs(ids);
+end $$;
+
+-- Writes each case's newest success, of whichever run, to last_run_*.
+create function evalcore.write_last_runs(run evalcore.runs, ids text[]) returns void language plpgsql as $$
+begin
+    perform pg_advisory_xact_lock(hashtext('evalcore cases'));
+    perform evalcore.adopt_last_runs(run, ids);
+    -- One plan serves every update; the look-up after them needs its ids to find the index.
+    perform set_config('plan_cache_mode', 'force_generic_plan', true);
+    perform evalcore.update_case(jsonb_build_object(
+        'last_run_at', r.created_at, 'last_run_response', r.reply, 'last_run_latency_ms', r.latency_ms,
+        'last_run_tokens', r.tokens, 'last_run_call_log_id', r.call_log_id), r.item)
+    from unnest(ids) wanted, lateral (
+        select * from evalcore.results where item = wanted and status = 'ok' order by created_at desc limit 1) r;
+    perform set_config('plan_cache_mode', 'force_custom_plan', true);
     perform evalcore.note_last_runs(ids);
 end $$;
 
@@ -121,6 +139,10 @@ begin
         perform evalcore.require_cases(org, evalcore.texts(a->'ids'));
         perform pg_advisory_xact_lock(hashtext('evalcore cases'));
         perform evalcore.add_cases_to_run(run.id, org, run.suite, evalcore.texts(a->'ids'));
+        -- The team's own rows get their place in the list now, and not in the order of their replies.
+        insert into evalcore.case_details (case_id)
+        select item from evalcore.run_items i where run_id = run.id
+            and not exists (select from evalcore.case_details where case_id = i.item offset 0) order by position;
         perform evalcore.adopt_last_runs(run, array(select item from evalcore.run_items where run_id = run.id));
     end if;
     if not exists (select from evalcore.run_items where run_id = run.id) then
@@ -131,7 +153,8 @@ begin
     return evalcore.run_json(run);
 end $$;
 
--- Readies an ended or interrupted run for a new worker. Null while its worker is, or may still be, alive.
+-- Readies an ended or interrupted run for a new worker, and with `unclaimed` one whose worker never came.
+-- Null while its worker is, or may still be, alive.
 create function public.evalcore_reopen_run(args text) returns json language plpgsql as $$
 declare
     a jsonb := evalcore.args(args);
@@ -139,7 +162,11 @@ declare
 begin
     update evalcore.runs r
     set state = 'running', worker = null, note = null, cancel_asked = false, heartbeat_at = clock_timestamp()
-    where r.id = run.id and not evalcore.is_alive(r) returning * into run;
+    where r.id = run.id and (not evalcore.is_alive(r) or r.worker is null and (a->>'unclaimed')::boolean)
+      -- A worker that waits for a restarted database gets time to find it again.
+      and not (r.state = 'running' and pg_postmaster_start_time()
+               between clock_timestamp() - interval '3 s' and r.heartbeat_at + interval '5 min')
+    returning * into run;
     return json_build_object('run', case when found then evalcore.run_json(run) end);
 end $$;
 
@@ -149,9 +176,12 @@ declare
     a jsonb := evalcore.args(args);
     run evalcore.runs := evalcore.require_run(a->>'org', a->>'run');
     errors_too boolean := a->>'errors_too';
+    answered boolean := exists (select from evalcore.results where run_id = run.id and status = 'ok');
 begin
+    perform evalcore.plan_look_ups();
     update evalcore.runs r
-    set worker = a->>'worker', heartbeat_at = clock_timestamp(), agent_version = coalesce(a->>'agent_version', agent_version)
+    set worker = a->>'worker', heartbeat_at = clock_timestamp(),
+        agent_version = case when answered then agent_version else a->>'agent_version' end
     where r.id = run.id and r.state = 'running' and coalesce(r.worker, a->>'worker') = a->>'worker' returning * into run;
     if not found then
         perform evalcore.fail('input', 'This run has another worker, or has been cancelled.', 'Look at it in `evalcore runs`.');
@@ -172,46 +202,44 @@ create function public.evalcore_save_results(args text) returns json language pl
 declare
     a jsonb := evalcore.args(args);
     run evalcore.runs := evalcore.require_run(a->>'org', a->>'run');
-    saved evalcore.results[];
-    result evalcore.results;
+    behind constant text := 'The results are saved, but last_run_* could not be written: ';
     cases text[];
-    trouble text;
+    remark text := run.note;
 begin
+    perform evalcore.plan_look_ups();
     with added as (
-        insert into evalcore.results as new
+        insert into evalcore.results
         select r.id, run.id, r.item, r.repeat, r.status, r.reply, r.error, r.latency_ms, r.agent_latency_ms, r.tokens,
                r.intent, r.model, r.system_prompt, r.retrieved, r.call_log_id, r.agent_version, clock_timestamp()
         from jsonb_populate_recordset(null::evalcore.results, a->'results') r
         -- An item may have been erased since it was sent.
         where exists (select from evalcore.run_items i where i.run_id = run.id and i.item = r.item offset 0)
-        on conflict do nothing returning new
+        on conflict do nothing returning item, status
     )
-    select array_agg(new order by (new).created_at), array_agg(distinct (new).item) into saved, cases
-    from added where (new).status = 'ok';
+    select array_agg(distinct item) into cases from added where status = 'ok';
     insert into evalcore.replay_logs
     select r->>'call_log_id' from jsonb_array_elements(a->'results') r where r->>'call_log_id' is not null
     on conflict do nothing;
 
-    if run.kind = 'suite' and saved is not null then
+    -- What could not be written in mid-run is tried again at its end.
+    if a->>'state' is not null and starts_with(remark, behind) then
+        cases := array(select distinct item from evalcore.results where run_id = run.id and status = 'ok');
+        remark := null;
+    end if;
+    if run.kind = 'suite' and cases is not null then
         begin
-            perform pg_advisory_xact_lock(hashtext('evalcore cases'));
-            perform evalcore.adopt_last_runs(run, cases);
-            foreach result in array saved loop
-                perform evalcore.update_case(jsonb_build_object(
-                    'last_run_at', result.created_at, 'last_run_response', result.reply,
-                    'last_run_latency_ms', result.latency_ms, 'last_run_tokens', result.tokens,
-                    'last_run_call_log_id', result.call_log_id), result.item);
-            end loop;
-            perform evalcore.note_last_runs(cases);
-        exception when others then
+            perform evalcore.write_last_runs(run, cases);
+        exception when others or query_canceled then
             -- A lock, trigger or constraint on the team's table must not cost a reply.
-            trouble := format('The results are saved, but last_run_* could not be written: %s.', sqlerrm);
+            remark := behind || sqlerrm || '.';
         end;
     end if;
 
+    -- An empty `worker` speaks for one that failed before it could claim the run.
     update evalcore.runs r
-    set heartbeat_at = clock_timestamp(), state = coalesce(a->>'state', r.state), note = coalesce(a->>'note', trouble, r.note)
-    where r.id = run.id and coalesce(r.worker, a->>'worker') = a->>'worker' returning * into run;
+    set heartbeat_at = clock_timestamp(), state = coalesce(a->>'state', r.state),
+        note = nullif(concat_ws(' ', a->>'note', remark), '')
+    where r.id = run.id and r.state = 'running' and coalesce(r.worker, '') = a->>'worker' returning * into run;
     return json_build_object('go_on', found and not run.cancel_asked);
 end $$;
 

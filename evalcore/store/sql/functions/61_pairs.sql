@@ -20,6 +20,15 @@ create function evalcore.side(run text, wanted text, whole boolean) returns tabl
     from evalcore.run_items i where i.run_id = run and i.item = wanted offset 0
 $$;
 
+-- The reference that a case had at a moment, as a side.
+create function evalcore.reference_side(wanted text, moment timestamptz, whole boolean) returns table (side json)
+language sql stable as $$
+    select json_build_object('question', i.input->>'inbound_text', 'print', evalcore.input_print(i.input),
+        'results', json_build_array(evalcore.result_json(r, whole)))
+    from evalcore.reference(wanted, moment) r
+    cross join lateral (select input from evalcore.run_items where run_id = r.run_id and item = r.item offset 0) i
+$$;
+
 create function evalcore.verdicts_json(run text) returns json language sql stable as $$
     select coalesce(json_agg(v order by v.created_at), '[]') from evalcore.verdicts v where v.run_id = run
 $$;
@@ -36,8 +45,7 @@ begin
     if base <> 'production' then
         perform evalcore.require_run(a->>'org', base);
     end if;
-    -- Runs are written faster than statistics are gathered, and every look-up here has its index.
-    perform set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true);
+    perform evalcore.plan_look_ups();
     return json_build_object('run', evalcore.run_json(run), 'verdicts', evalcore.verdicts_json(run.id), 'pairs', (
         select coalesce(json_agg(json_build_object(
             'case', i.item, 'name', i.name, 'is_case', i.is_case, 'org_id', i.org_id,
@@ -47,12 +55,9 @@ begin
             'current', (select side from evalcore.side(run.id, i.item, whole)),
             'previous', (select side from evalcore.side(earlier.run_id, i.item, whole)),
             'checks', (c.details).checks, 'case_print', case when c.id is not null then evalcore.input_print(c.input) end,
-            'reference', (
-                select json_build_object('print', evalcore.input_print(x.input), 'question', x.input->>'inbound_text',
-                    'results', json_build_array(evalcore.result_json(r, whole)),
-                    'approved_before', (c.details).approved_at < run.created_at)
-                from evalcore.results r join evalcore.run_items x using (run_id, item)
-                where r.id = (c.details).reference_id)) order by i.run_id <> run.id, i.position), '[]')
+            'reference', (select side from evalcore.reference_side(i.item, 'infinity', whole)),
+            'reference_then', (select side from evalcore.reference_side(i.item, run.created_at, whole))
+        ) order by i.run_id <> run.id, i.position), '[]')
         from (select distinct on (item) * from evalcore.run_items
               where run_id in (run.id, base) and (wanted is null or item = wanted) order by item, run_id <> run.id) i
         left join lateral (select * from evalcore.cases(null, null, null) c

@@ -12,9 +12,6 @@ create table evalcore.case_details (
     history_state   text not null default 'whole',
     production      jsonb,        -- what production answered, and to which question
     checks          jsonb not null default '{}',
-    reference_id    uuid,         -- the approved result
-    approved_at     timestamptz,
-    approved_by     text,
     mirrored        text          -- a fingerprint of last_run_* as evalcore last saw it
 );
 
@@ -62,7 +59,7 @@ create table evalcore.run_items (
 );
 create index on evalcore.run_items (item);
 
--- Only ever added to. Of several results for one repeat, the newest stands.
+-- Only ever added to. Of several results for one repeat, a reply stands before an error, and then the newest.
 create table evalcore.results (
     id               uuid primary key,
     run_id           text not null,
@@ -85,6 +82,16 @@ create table evalcore.results (
 );
 create index on evalcore.results (run_id, item, repeat, created_at);
 create index on evalcore.results (item, created_at);
+
+-- A case's newest approval is its reference. Earlier ones stay, for the runs that were compared with them.
+create table evalcore.approvals (
+    case_id    text not null,
+    created_at timestamptz not null default clock_timestamp(),
+    result_id  uuid not null references evalcore.results on delete cascade,
+    author     text,
+    primary key (case_id, created_at)
+);
+create index on evalcore.approvals (result_id);
 
 -- `against` names the previous side: a run's id, 'production' or 'reference <result id>'.
 create table evalcore.verdicts (
