@@ -1,1 +1,3 @@
-pytest_plugins = [f"tests.parts.{part}" for part in ("postgres", "browser", "fake_services", "team")]
+pytest_plugins = [
+    f"tests.parts.{part}" for part in ("postgres", "browser", "fake_services", "team", "new_team")
+]

@@ -98,7 +98,8 @@ declare
     name text := evalcore.table_name(mapping, 'cases');
     logs jsonb := evalcore.inspect_table(mapping, 'calls')->'columns';
 begin
-    if to_regclass(name) is not null or mapping->'cases' ?| '{table,columns}' then
+    if to_regclass(name) is not null or mapping->'cases' ?| '{table,columns}'
+        or to_regnamespace(quote_ident((parse_ident(name))[1])) is null then
         return;
     end if;
     execute format($table$

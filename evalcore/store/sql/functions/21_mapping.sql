@@ -138,6 +138,7 @@ declare
     cases jsonb := (select shape->'cases' from evalcore.installation);
     zone text := (select coalesce(mapping->>'timezone', 'UTC') from evalcore.installation);
     id text := evalcore.reading('cases', 'id');
+    opening text := E'#variable_conflict use_column\nbegin ';
     w record;
 begin
     select string_agg(name, ', ') filter (where new) as names, string_agg(value, ', ') filter (where new) as values,
@@ -158,9 +159,14 @@ begin
     where f.part = 'cases' and c is not null;
 
     execute format('create function evalcore.insert_case(jsonb, out text) language plpgsql as %L', format(
-        'begin insert into %s (%s) values (%s) returning %s::text into $2; end', cases->>'table', w.names, w.values, id));
+        opening || 'insert into %s (%s) values (%s) returning %s::text into $2; end', cases->>'table', w.names, w.values, id));
     execute format('create function evalcore.update_case(jsonb, text) returns void language plpgsql as %L', format(
-        'begin update %s set %s where %s = evalcore.case_id($2); end', cases->>'table', w.changes, id));
+        opening || $body$
+            if $1 ? 'last_run_response' and evalcore.cases_are_public() then
+                raise exception 'anyone with the publishable key can read that table';
+            end if;
+            update %s set %s where %s = evalcore.case_id($2);
+        end $body$, cases->>'table', w.changes, id));
     perform evalcore.define('delete_cases(text[]) returns void', '',
         format('delete from %s where %s = any (evalcore.case_ids($1))', cases->>'table', id));
 end $$;

@@ -8,7 +8,7 @@ $$;
 -- The first and the last call of a table that is too big to count in one request.
 create function evalcore.call_span() returns jsonb language plpgsql stable as $$
 begin
-    if evalcore.estimated_rows('calls') <= 1500000 or not evalcore.indexed('calls_time') then
+    if evalcore.estimated_rows('calls') <= 750000 or not evalcore.indexed('calls_time') then
         return null;
     end if;
     -- The oldest few are passed over, so that a wrong date does not stretch the span.
@@ -53,38 +53,30 @@ begin
                 where id is not null order by 1 limit 1000)));
 end $$;
 
--- The GRANTs that the caller lacks on one of the team's tables.
-create function evalcore.missing_grants(part text, shape jsonb) returns setof text language plpgsql stable as $$
-declare
-    name text := shape->>'table';
-    schema text := (parse_ident(name))[1];
-    rights text[] := case part when 'cases' then '{select,insert,update,delete}'::text[] else '{select}' end;
-    counter text;
-begin
-    -- Without the schema, the table cannot even be looked up.
-    if (select not has_schema_privilege(oid, 'usage') from pg_namespace where nspname = schema) then
-        return next format('grant usage on schema %I to %I;', schema, current_user);
-    elsif to_regclass(name) is null then
-        return;
-    else
-        rights := array(select r from unnest(rights) r where not has_table_privilege(name, r));
-        select pg_get_serial_sequence(name, attname) into counter from pg_attribute
-        where part = 'cases' and attrelid = name::regclass and attname = shape #>> '{columns,id,name}' and attidentity = '';
-    end if;
-    if cardinality(rights) > 0 then
-        return next format('grant %s on %s to %I;', array_to_string(rights, ', '), name, current_user);
-    end if;
-    if not has_sequence_privilege(counter, 'usage') then
-        return next format('grant usage on sequence %s to %I;', counter, current_user);
-    end if;
-end $$;
+-- The GRANTs that the caller lacks. It reads the catalog, since a name in a closed schema cannot be looked up.
+create function evalcore.missing_grants() returns setof text language sql stable as $$
+    select distinct format('grant %s on %s to %I;', rights, object, current_user)
+    from evalcore.installation, jsonb_each(shape) found (part, fit), parse_ident(fit->>'table') name
+    join pg_namespace n on n.nspname = name[1]
+    join pg_class t on t.relnamespace = n.oid and t.relname = name[2],
+    lateral (
+        select 'usage', format('schema %I', n.nspname) where not has_schema_privilege(n.oid, 'usage')
+        union all
+        select string_agg(r, ', '), fit->>'table' from unnest('{select,insert,update,delete}'::text[]) r
+        where (r = 'select' or part = 'cases') and not has_table_privilege(t.oid, r) having count(*) > 0
+        union all
+        select 'usage', 'sequence ' || s.oid::regclass from pg_depend d join pg_class s on s.oid = d.objid
+        where part = 'cases' and d.refobjid = t.oid and d.deptype = 'a'
+          and case when s.relkind = 'S' then not has_sequence_privilege(s.oid, 'usage') end
+    ) missing (rights, object)
+    order by 1
+$$;
 
 -- What keeps the caller from the team's tables, and whether those still are as set-up found them.
 create function public.evalcore_access(args text) returns json language plpgsql as $$
 declare
     a jsonb := evalcore.args(args);
-    grants text[] := array(select distinct evalcore.missing_grants(key, value)
-                           from evalcore.installation, jsonb_each(shape) order by 1);
+    grants text[] := array(select evalcore.missing_grants());
 begin
     if cardinality(grants) > 0 then
         return json_build_object('not_granted', grants);

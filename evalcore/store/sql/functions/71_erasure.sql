@@ -21,6 +21,13 @@ create function evalcore.copies(org text) returns table (
     from evalcore.diagnoses d where org is null or d.org_id = org
 $$;
 
+-- A log's own conversation id and its message's need not be the same.
+create function evalcore.conversations_of(logs text[]) returns setof text language sql stable as $$
+    select unnest(array[c.conversation_id::text collate "default", m.conversation_id::text])
+    from evalcore.call_rows() c left join evalcore.message_rows() m on m.id = c.message_id
+    where c.id in (select evalcore.call_id(unnest(logs)))
+$$;
+
 -- All that stands for a person or a conversation. A person's conversations count whole, since their messages are
 -- in the history of the other turns. A name leads to its ids; an id never to a name, which a namesake may share.
 create function evalcore.traces(
@@ -46,9 +53,7 @@ begin
         union all
         select c.conversation_id from evalcore.copies(org) c where names && array[c.person_id, c.person_name]
         union all
-        select unnest(array[c.conversation_id::text collate "default", m.conversation_id::text])
-        from evalcore.call_rows() c left join evalcore.message_rows() m on m.id = c.message_id
-        where c.id in (select evalcore.call_id(unnest(logs)))) found (id) where id <> '');
+        select evalcore.conversations_of(logs)) found (id) where id <> '');
     messages := array(select m.id::text from evalcore.message_rows() m
                       where m.conversation_id in (select evalcore.conversation_id(unnest(conversations))));
     logs := array(
@@ -60,8 +65,8 @@ begin
     -- A message without an organisation takes that of its conversation's logs.
     messages := array(
         select m.id::text from evalcore.message_rows() m
-        where m.id in (select evalcore.message_id(unnest(messages)))
-          and (org is null or coalesce(m.org_id = org, cardinality(logs) > 0)));
+        where m.id in (select evalcore.message_id(unnest(messages))) and (org is null or coalesce(
+            m.org_id = org, m.conversation_id::text in (select evalcore.conversations_of(logs)))));
     ratings := array(
         select f.id::text from evalcore.feedback_rows() f
         where (f.org_id <> org) is not true and f.message_id in (
