@@ -1,0 +1,57 @@
+"""Every release opens, whole, what any earlier one has stored."""
+
+from pathlib import Path
+
+import pytest
+
+from evalcore.errors import SetupNeededError
+from evalcore.store.script import VERSION
+from tests.store.furnished import stored
+
+FOLDER = Path(__file__).with_name("stored_formats")
+ORGANISATION = "00000000-0000-4000-8000-00000000000a"
+STRUCTURE = """
+    select concat_ws(' ', table_name, column_name, data_type, is_nullable, column_default, is_identity)
+    from information_schema.columns where table_schema = 'evalcore'
+    union all select indexdef from pg_indexes where schemaname = 'evalcore'
+    union all select pg_get_constraintdef(oid) from pg_constraint where connamespace = 'evalcore'::regnamespace
+    order by 1
+"""
+
+
+@pytest.fixture
+def first(new_team, postgres_major):
+    dump = (FOLDER / "version_1.sql").read_text(encoding="utf-8")
+    return new_team(dump, server=postgres_major, set_up=False)
+
+
+def test_a_store_of_version_1_opens_whole(first, http_agent):
+    before = {table: len(rows) for table, rows in stored(first).items()}
+    assert 0 not in before.values()
+    workspace = first.connect(http_agent, org_id=ORGANISATION)
+    with pytest.raises(SetupNeededError):
+        workspace.cases()
+    assert workspace.setup().version == VERSION
+    assert before.items() <= {table: len(rows) for table, rows in stored(first).items()}.items()
+
+    [case] = workspace.cases("Shared name")
+    assert [message.content for message in case.conversation_history] == ["Hello from zebra", "Hello zebra"]
+    assert (case.inbound_text, case.checks.must_contain) == ("Leave for zebra?", ["zebra"])
+    assert case.reference == case.last_run_response == "You asked: Leave for zebra?"
+    assert [(run.kind, run.state, run.ok, run.author) for run in workspace.runs()] == [
+        (kind, "done", 1, "Ann") for kind in ("rerun", "rerun", "suite", "suite")
+    ]
+    comparison = workspace.compare("production", case.last_run)
+    assert [(pair.previous, pair.comment) for pair in comparison.pairs] == [("No, zebra.", "Bad, says zebra")]
+    assert [(v.reviewer, v.verdict, v.note) for v in comparison.verdicts] == [
+        ("Ann", "better", "Right for zebra")
+    ]
+    assert [fix.note for fix in workspace.issues().fixes] == ["A better document"]
+    assert workspace.turn(call=case.source_log_id).rating.model_diagnosis == "The file is outdated."
+    assert [pair.change for pair in workspace.compare(case.last_run, workspace.run().run).pairs] == ["same"]
+
+
+def test_its_tables_end_up_as_those_of_a_new_store(first, new_team, postgres_major):
+    """Fails if a released migration is edited, which the stores that have run it would never see."""
+    first.connect().setup()
+    assert first.sql(STRUCTURE) == new_team(server=postgres_major).sql(STRUCTURE)
