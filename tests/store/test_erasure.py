@@ -77,7 +77,7 @@ def test_a_deleted_case_that_never_ran_is_found_by_what_was_kept_beside_it(direc
     assert holding(direct_team, "zebra", "Both turns") == []
 
 
-def test_a_case_of_the_teams_own_is_found_by_its_log(direct_team, workspace):
+def test_a_case_of_the_teams_own_and_its_variations_are_found_by_its_log(direct_team, workspace):
     turn = direct_team.turn("I am zebra")
     case = {
         "name": "Theirs",
@@ -86,9 +86,21 @@ def test_a_case_of_the_teams_own_is_found_by_its_log(direct_team, workspace):
         "last_run_response": "Hi zebra",
     }
     direct_team.insert("ai_test_cases", case | {"source_log_id": turn["call"]})
-    workspace.run()
-    assert workspace.forget(conversation=turn["conversation"]).results == 2
+    report = workspace.run()
+    for question in ("Am I zebra?", "Was I zebra?"):
+        report = workspace.try_variation(CaseDraft(inbound_text=question), original=report.results[0])
+    assert workspace.forget(conversation=turn["conversation"]).results == 4
     assert holding(direct_team, "zebra") == []
+
+
+def test_a_second_copy_of_a_deleted_log_and_a_reruns_label_go_too(direct_team, workspace):
+    turn, other = direct_team.turn("I am zebra"), direct_team.turn("I am okapi")
+    workspace.rerun_turns(workspace.turns(calls=[turn["call"], other["call"]]), label="Theme: zebra")
+    workspace.save_case(CaseDraft(inbound_text="I am zebra, from a file", source_log_id=turn["call"]))
+    direct_team.sql("truncate ai_call_logs, messages")
+    workspace.forget(conversation=turn["conversation"])
+    assert holding(direct_team, "zebra") == []
+    assert [run.ok for run in workspace.runs()] == [1]
 
 
 def test_a_case_goes_with_its_runs_even_if_it_has_been_renamed_since(direct_team, workspace):

@@ -1,23 +1,25 @@
 -- Finding and deleting every copy of a person's or a conversation's words.
 
 -- Each copy that evalcore holds, with all that says whose it is. A case that the team's own code has deleted
--- still has its details here.
+-- still has its details here. A variation names the case or turn that it was made from as its `origin`.
 create function evalcore.copies(org text) returns table (
-    kind text, id text, person_id text, person_name text, conversation_id text, log_id text, feedback_id text
+    kind text, id text, person_id text, person_name text, conversation_id text, log_id text, feedback_id text,
+    origin text
 ) language sql stable as $$
     select 'case', c.id, lower(c.input->>'person_id'), lower(c.input->>'person_name'), (c.details).conversation_id,
-           c.source_log_id collate "default", (c.details).feedback_id
+           c.source_log_id collate "default", (c.details).feedback_id, null
     from evalcore.cases(org, null, null) c
     union all
     select 'case', d.case_id, lower(d.person_id), lower(d.production->>'person_name'), d.conversation_id,
-           d.source_log_id, d.feedback_id
+           d.source_log_id, d.feedback_id, null::text
     from evalcore.case_details d where org is null or d.org_id = org
     union all
     select case when i.is_case then 'case' else 'turn' end, i.item, lower(i.input->>'person_id'),
-           lower(i.input->>'person_name'), i.conversation_id, i.source_log_id, null
+           lower(i.input->>'person_name'), i.conversation_id, i.source_log_id, null, i.production->>'case'
     from evalcore.run_items i where org is null or i.org_id = org
     union all
-    select 'diagnosis', d.feedback_id, lower(d.person_id), lower(d.person_name), d.conversation_id, null, d.feedback_id
+    select 'diagnosis', d.feedback_id, lower(d.person_id), lower(d.person_name), d.conversation_id, null,
+           d.feedback_id, null
     from evalcore.diagnoses d where org is null or d.org_id = org
 $$;
 
@@ -90,13 +92,19 @@ begin
     -- No case is saved or run between finding and deleting.
     perform pg_advisory_xact_lock(hashtext('evalcore cases'));
     select * into t from evalcore.traces(org, lower(a->>'person'), a->>'conversation');
+    with recursive copy as materialized (select * from evalcore.copies(org)), theirs as (
+        select kind, id from copy c
+        where t.names && array[c.person_id, c.person_name] or c.conversation_id = any (t.conversations)
+           or c.log_id = any (t.logs) or c.feedback_id = any (t.ratings)
+           -- Where the log is gone, another copy of it may still know its conversation.
+           or c.log_id in (select log_id from copy where conversation_id = any (t.conversations))
+        union
+        select c.kind, c.id from copy c join theirs on c.origin = theirs.id and theirs.kind <> 'diagnosis'
+    )
     select coalesce(array_agg(distinct id) filter (where kind = 'case'), '{}'),
            coalesce(array_agg(distinct id) filter (where kind <> 'diagnosis'), '{}'),
            coalesce(array_agg(id) filter (where kind = 'diagnosis'), '{}')
-    into cases, items, diagnosed
-    from evalcore.copies(org) c
-    where t.names && array[c.person_id, c.person_name] or c.conversation_id = any (t.conversations)
-       or c.log_id = any (t.logs) or c.feedback_id = any (t.ratings);
+    into cases, items, diagnosed from theirs;
     -- A case that has since moved to another organisation is no longer this one's to delete.
     cases := array(select unnest(cases) except
                    select c.id from evalcore.cases(null, null, cases) c where c.org_id <> org);
@@ -123,8 +131,8 @@ begin
     delete from evalcore.run_items where item = any (items) and run_id = any (touched);
     delete from evalcore.runs r where r.id = any (touched)
         and not exists (select from evalcore.run_items i where i.run_id = r.id);
-    -- A note may quote the agent's error, and that the question.
-    update evalcore.runs set note = null where id = any (touched) and note is not null;
+    -- A note may quote the question through the agent's error, and a rerun's label through a theme.
+    update evalcore.runs set note = null, label = case when kind <> 'rerun' then label end where id = any (touched);
     delete from evalcore.diagnoses where feedback_id = any (diagnosed);
     -- A vector does not say whose words it stands for, so all go; they are made again when needed.
     delete from evalcore.embeddings where org is null or org_id in (org, '');
