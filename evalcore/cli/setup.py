@@ -122,7 +122,7 @@ def _announce_removal() -> None:
     from evalcore.setup import REMOVED
 
     note(
-        "This deletes:\n"
+        "This deletes, for every organisation:\n"
         + "".join(f"- {part}\n" for part in REMOVED)
         + "Your tables and your test cases stay."
     )

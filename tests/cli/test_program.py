@@ -10,7 +10,8 @@ from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 
-from tests.cli.driver import finish, start
+from tests.cli.driver import PROGRAM, finish, start
+from tests.parts.app import running_app
 
 NOISY_AGENT = """
 import atexit, os, subprocess, sys
@@ -81,6 +82,17 @@ def test_with_no_settings_it_opens_the_demo_and_says_so(program, settings):
     assert outcome.status == 0 and "leave" in outcome.out
     assert outcome.out.startswith("Source: demo (made-up")
     assert not list(settings["EVALCORE_HOME"].rglob("postmaster.pid"))
+
+
+def test_without_a_command_it_serves_the_app(connected, settings):
+    with running_app(settings, cwd=Path.cwd(), command=[PROGRAM], args=["--no-browser"]) as app:
+        assert "Source: connected" in app.log()
+    assert app.process.returncode == 0
+
+
+def test_closed_streams_are_no_failure(connected, program):
+    closing = ("sh", "-c", '"$0" "$@" <&- >&- 2>&-', PROGRAM)
+    assert program("search", "leave", program=closing).status == 0
 
 
 def test_version_and_help_go_to_standard_output(program):
