@@ -41,9 +41,11 @@ def undiagnosed(ratings: Sequence[RatedTurn]) -> list[str]:
 
 class Diagnoses(Calls):
     def diagnose(self, feedback: Sequence[str], progress: Callable[[int], object] | None = None) -> Diagnosed:
-        """Ask EVALCORE_MODEL. Its answers are kept apart from the team's `auto_analysis`."""
+        """Ask EVALCORE_MODEL, once a rating. Its answers are kept apart from the team's `auto_analysis`."""
         store, turns = self._editing(), self.turns(feedback=feedback)
-        found: dict[str, str] = {}
+        ratings = [turn.rating for turn in turns if turn.rating]
+        found = {rating.id: rating.model_diagnosis for rating in ratings if rating.model_diagnosis}
+        turns = [turn for turn in turns if turn.rating and turn.rating.id not in found]
         failures: list[ModelError] = []
         for start in range(0, len(turns), _AT_A_TIME):
             batch = turns[start : start + _AT_A_TIME]

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from evalcore.store.postgres import PostgresTransport
 
 _TABLES = {"calls": "ai_call_logs", "messages": "messages", "feedback": "ai_feedback"}
-# From this many rows on, building a table's indexes anew is quicker than adding to them.
+# From this many rows on, unless the table is far larger, building its indexes anew is quicker.
 _BULK = 50_000
 
 
@@ -47,11 +47,14 @@ class Imports(Cases):
 
 
 def import_logs(
-    settings: Settings, kind: "LogKind", file: "Path | Upload", *, dates: "DateOrder | None" = None
+    settings: Settings, kind: "LogKind", file: "Path | str | Upload", *, dates: "DateOrder | None" = None
 ) -> Imported:
     """Load an export into the local server, apart from the demo, and open those logs from now on."""
     from evalcore.files.logs import LOG_COLUMNS, read_logs
 
+    file = Path(file) if isinstance(file, str) else file
+    if kind not in _TABLES:
+        raise InputError(f"{kind!r} cannot be imported.", f"Choose from {', '.join(_TABLES)}.")
     if current_source(settings) == "connected":
         raise InputError(
             "A database is connected, and logs are never imported into it.",
@@ -88,14 +91,15 @@ def _load(
             copy.write_row((number, *values))
             count += 1
     twice = run(
-        "select min(row_number), max(row_number) from incoming group by id having count(*) > 1 limit 1"
+        "select (array_agg(row_number order by row_number))[1:2] from incoming"
+        " where id in (select id from incoming group by id having count(*) > 1) group by id order by 1 limit 1"
     )
-    for first, second in twice:
+    for ((first, second),) in twice:
         raise InputError(
             f"{name}, row {second}, column 'id': row {first} has the same id.", "Remove one of the two rows."
         )
     replaced = run(f"delete from public.{table} where id in (select id from incoming)").rowcount
-    if count >= _BULK:
+    if count >= _BULK and 5 * count >= run(f"select count(*) from public.{table}").fetchall()[0][0]:
         ours = f"select indexname from pg_indexes where tablename = '{table}' and indexname like 'evalcore%'"
         for (index,) in run(ours).fetchall():
             run(f"drop index public.{index}")

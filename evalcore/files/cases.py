@@ -20,8 +20,9 @@ from evalcore.files.writer import Column
 from evalcore.models.base import Model, storable
 from evalcore.models.cases import MAX_SUITE_NAME, Case, CaseDraft, Checks
 
-MAX_BYTES = 100 * MB
-MAX_ROWS = 100_000
+# A file is saved in one request, which has 8 s.
+MAX_BYTES = 30 * MB
+MAX_ROWS = 20_000
 PREVIEW_ROWS = 10
 
 CASE_COLUMNS = (

@@ -61,14 +61,14 @@ cases = st.builds(
     Case,
     id=st.just("9007199254740993123"),
     name=texts | st.just(""),
-    inbound_text=texts,
+    inbound_text=texts.filter(str.strip),
     person_name=texts,
     department=st.none() | texts,
     conversation_history=st.lists(
         st.builds(Message, role=st.sampled_from(["user", "assistant"]), content=texts | st.just("")),
         max_size=2,
     ),
-    suites=lists,
+    suites=st.lists(texts.filter(lambda name: 0 < len(name.strip()) <= 200), max_size=2),
     checks=st.builds(Checks, must_contain=lists, must_not_contain=lists, expected_intent=st.none() | texts),
     reference=texts,
 )
@@ -251,7 +251,7 @@ def zip_bomb():
     [
         (lambda: upload("question\n" + "x" * 2_000_001), "limit of 2,000,000 characters"),
         (lambda: upload("question\n" + "x," * 4_000_001), "limit of 8,000,000 characters"),
-        (lambda: upload("question\n" + "x\n" * 100_001), "limit of 100,000 rows"),
+        (lambda: upload("question\n" + "x\n" * 20_001), "limit of 20,000 rows"),
         (lambda: upload("question" + ",x" * 1_000), "limit of 1,000 columns"),
         (lambda: upload("[" * 65 + "]" * 65, "a.json"), "limit of 64 levels"),
         (lambda: upload("[" * 100_000, "a.json"), "limit of 64 levels"),
@@ -268,6 +268,6 @@ def test_input_past_a_limit_is_refused(make, message):
 def test_a_file_past_the_size_limit_is_refused(tmp_path):
     path = tmp_path / "cases.csv"
     with path.open("wb") as stream:
-        stream.truncate(100_000_001)
-    with pytest.raises(InputError, match="limit of 100 MB"):
+        stream.truncate(30_000_001)
+    with pytest.raises(InputError, match="limit of 30 MB"):
         read_cases(path)

@@ -67,7 +67,8 @@ def test_after_kill_9_a_bare_resume_sends_again_only_what_was_in_flight(
         return f"Reply {request['inboundText']}"
 
     http_agent.respond = respond
-    process = start("app.run(concurrency=8)")
+    # On a busy machine the database would seem far away, which lets a slot get ahead of its saves.
+    process = start("from evalcore.replay import worker; worker._FAR_SECONDS = 60; app.run(concurrency=8)")
     assert process.wait(60) == -signal.SIGKILL
     [killed] = direct.runs()
     saved = direct.results(killed.id).results
@@ -78,8 +79,7 @@ def test_after_kill_9_a_bare_resume_sends_again_only_what_was_in_flight(
     assert [result.reply for result in report.results] == [f"Reply {n}" for n in range(300)]
     twice = {n for n, times in sent(http_agent).items() if times > 1}
     assert 150 in twice and not twice & {int(result.reply.split()[1]) for result in saved}
-    # A database that seems far away, as on a busy machine, lets each slot get two turns ahead.
-    assert len(twice) <= 8 * 3
+    assert len(twice) <= 8
     assert [(run.id, run.state) for run in direct.runs()] == [(killed.id, "done")]
 
 

@@ -35,6 +35,11 @@ create function evalcore.suites(org text) returns json language sql stable as $$
         from evalcore.suite_cases s join evalcore.cases(org, null, null) c on c.id = s.case_id group by 1) counted
 $$;
 
+-- The team's own code may write any time, and one that Python cannot hold must not hide the other cases.
+create function evalcore.moment(value timestamptz) returns timestamptz language sql immutable as $$
+    select case when value between '1970-01-01Z' and '9000-01-01Z' then value end
+$$;
+
 -- The result that was a case's reference at a moment.
 create function evalcore.reference(wanted text, moment timestamptz) returns setof evalcore.results language sql stable as $$
     select * from evalcore.results where id = (
@@ -70,6 +75,7 @@ begin
     return json_build_object('total', total, 'suites', suites, 'cases', (
         select coalesce(json_agg(to_jsonb(c.fields) || c.input || jsonb_build_object(
             'id', c.id, 'org_id', c.org_id, 'source_log_id', c.source_log_id,
+            'last_run_at', evalcore.moment((c.fields).last_run_at),
             'history_state', coalesce((c.details).history_state, 'whole'), 'checks', coalesce((c.details).checks, '{}'),
             'suites', array(select s.suite from evalcore.suite_cases s where s.case_id = c.id order by s.suite collate "C"),
             'reference', (select r.reply from evalcore.reference(c.id, 'infinity') r),

@@ -79,6 +79,10 @@ begin
     on conflict (case_id) do update set mirrored = excluded.mirrored;
 end $$;
 
+create function evalcore.amount(value bigint) returns integer language sql immutable as $$
+    select case when value between 0 and 2147483647 then value::integer end
+$$;
+
 -- Keeps a last_run_* that the team's own code wrote as a result, before evalcore writes over it.
 create function evalcore.adopt_last_runs(run evalcore.runs, ids text[]) returns void language plpgsql as $$
 declare
@@ -94,9 +98,10 @@ begin
     values (adopted, run.org_id, 'adopted', 'Run by your own code', 'done', run.created_at - interval '1 ms');
     perform evalcore.add_cases_to_run(adopted, run.org_id, null, ids);
     insert into evalcore.results (id, run_id, item, repeat, status, reply, latency_ms, tokens, call_log_id, created_at)
-    select gen_random_uuid(), adopted, c.id, 1, 'ok', (c.fields).last_run_response, (c.fields).last_run_latency_ms,
-           (c.fields).last_run_tokens, (c.fields).last_run_call_log_id,
-           least((c.fields).last_run_at, now() - interval '1 ms')
+    select gen_random_uuid(), adopted, c.id, 1, 'ok', (c.fields).last_run_response,
+           evalcore.amount((c.fields).last_run_latency_ms), evalcore.amount((c.fields).last_run_tokens),
+           (c.fields).last_run_call_log_id,
+           least(evalcore.moment((c.fields).last_run_at), now() - interval '1 ms')
     from evalcore.cases(null, null, ids) c;
     insert into evalcore.replay_logs
     select call_log_id from evalcore.results where run_id = adopted and call_log_id is not null on conflict do nothing;
