@@ -116,7 +116,8 @@ def test_any_search_finds_what_plain_python_finds_however_it_is_sliced(
 
 def test_the_quick_pattern_lets_through_every_character_that_folds_to_another(direct_team):
     [(tried, missed)] = direct_team.sql("""
-        select count(*), array_agg(n) filter (where 'a' || ch || 'z' collate "C" !~ evalcore.pattern_for('a' || folded || 'z'))
+        select count(*),
+               array_agg(n) filter (where 'a' || ch || 'z' collate "C" !~ evalcore.pattern_for('a' || folded || 'z'))
         from (select n, ch, evalcore.fold(ch) as folded from generate_series(1, x'2ffff'::integer) n, chr(n) ch
               where n not between x'd800'::integer and x'dfff'::integer offset 0) characters
         where folded <> ch collate "C" """)

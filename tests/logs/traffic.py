@@ -37,7 +37,7 @@ def random_traffic(seed, conversations):
 
     def soon(at):
         # Coarse steps make ties, and land on midnight itself.
-        return at + timedelta(minutes=chance.choice([0, 0, 30, 30, 60, 600]))
+        return at + timedelta(minutes=chance.choice([0, 0, 0.25, 30, 30, 60, 600]))
 
     def say(at, org, conversation, from_self):
         text = chance.choice([f"message {len(traffic.messages)}"] * 8 + ["", " \n", None])

@@ -77,6 +77,15 @@ begin
     return indexed;
 end $$;
 
+-- The planner underrates what workers save on a count, and leaves them idle. Small tables still get none.
+-- Only a statement run by EXECUTE may use them.
+create function evalcore.prefer_workers() returns void language sql as $$
+    select set_config('parallel_setup_cost', '0', true), set_config('parallel_tuple_cost', '0', true),
+           set_config('min_parallel_index_scan_size', '128kB', true),
+           set_config('min_parallel_table_scan_size', case when evalcore.estimated_rows('calls') > 100000
+               then '512kB' else '32MB' end, true)
+$$;
+
 -- The planner's estimate, which costs nothing. A partitioned table's rows are counted on its parts.
 create function evalcore.estimated_rows(part text) returns bigint language sql stable as $$
     select coalesce(sum(greatest(c.reltuples, 0)), 0)::bigint

@@ -45,10 +45,12 @@ create function evalcore.ratings(
         -- Without a log of its own, a rated reply takes that of the question before it.
         left join evalcore.message_rows() m on m.id = case when own.id is null then f.message_id end
             and (m.org_id <> org) is not true
-        left join evalcore.message_rows() q on not indexed and m.from_self
+        left join evalcore.message_rows() q on m.from_self
             and q.conversation_id = m.conversation_id and not q.from_self and q.created_at <= m.created_at
-        cross join lateral (select case when indexed and m.from_self
-            then evalcore.question_before(m.conversation_id, m.created_at) else q.id end as id) question
+            -- Most replies follow at once, and a join finds their question in half the time of the look-up.
+            and (not indexed or q.created_at > m.created_at - interval '30 s')
+        cross join lateral (select coalesce(q.id, case when indexed and m.from_self
+            then evalcore.question_before(m.conversation_id, m.created_at) end) as id) question
         left join evalcore.calls(org) asked on asked.message_id = question.id
         where f.created_at >= since and f.created_at < until and (not only_negative or f.rating = 'negative')
           and (org is null or f.org_id is null or f.org_id = org)

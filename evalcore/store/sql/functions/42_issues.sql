@@ -29,7 +29,7 @@ declare
     diagnoses json;
     positives boolean;
 begin
-    -- Only a statement run by EXECUTE may use parallel workers.
+    perform evalcore.prefer_workers();
     execute $count$
         select json_agg(json_build_array(stretch, coalesce(intent, '(no intent)'), calls)) from (
             select width_bucket(created_at, $2) as stretch, intent, count(*) as calls

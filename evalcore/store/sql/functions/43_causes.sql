@@ -11,6 +11,7 @@ declare
     documents json;
     indexed boolean;
 begin
+    perform evalcore.prefer_workers();
     execute $count$
         select count(*) as logged, count(*) filter (where retrieved = '[]') as empty from evalcore.calls($1)
         where created_at >= $2 and created_at < $3 and coalesce(intent, '(no intent)') = $4
@@ -43,6 +44,7 @@ declare
     bounds timestamptz[] := evalcore.texts(a->'bounds');
     traits json;
 begin
+    perform evalcore.prefer_workers();
     execute $count$
         with sample as materialized (
             select width_bucket(created_at, $2) as day, model, agent, system_prompt from evalcore.calls($1)
