@@ -1,11 +1,13 @@
 """Everything that reads the logs, through the Python API."""
 
+import math
 from collections.abc import Callable, Iterator
 from typing import Any
 
 from benchmarks.bench import ABSENT, Bench, Row, made_id
 from benchmarks.relay import delayed
 from evalcore import Selection, Workspace
+from evalcore.errors import StoreUnavailableError
 
 Operations = dict[str, tuple[float | None, Callable[[Workspace], object]]]
 QUICK = 1 / 15
@@ -47,7 +49,10 @@ def distant_rows(bench: Bench) -> Iterator[Row]:
 def _timed(bench: Bench, how: str, settings: dict[str, Any], operations: Operations) -> Iterator[Row]:
     app = bench.connect(settings)
     for what, (target, use) in operations.items():
-        seconds, note = bench.operation(app, use)
+        try:
+            seconds, note = bench.operation(app, use)
+        except StoreUnavailableError as error:
+            seconds, note = math.inf, f"FAILED: {error}"
         yield Row(what, how, seconds, bench.scan, target, note)
 
 

@@ -142,7 +142,7 @@ class Calls(Scope):
         if place not in get_args(Place):
             raise InputError(f"A search cannot look in {place!r}.", "Choose question, reply or all.")
         options |= {"words": words, "in": place, "intent": intent, "limit": size, **span(window, self.zone)}
-        options |= {"slice": FIRST_SLICE, "seconds": SEARCH_SECONDS}
+        options |= {"first_slice": FIRST_SLICE, "seconds": SEARCH_SECONDS}
         while True:
             answer = self.store.call("search", after_time=after[0], after_id=after[1], **options)
             rows, more = answer["rows"][:size], len(answer["rows"]) > size
@@ -150,6 +150,7 @@ class Calls(Scope):
             if not (more or answer["stopped_at"]):
                 return
             after = (rows[-1][1], rows[-1][0]) if more else (answer["stopped_at"], None)
+            options["slice"] = None if more else answer["slice"]
 
 
 def _calls(rows: list[list[Any]]) -> list[Call]:

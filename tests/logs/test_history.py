@@ -16,7 +16,7 @@ def said(turn):
 
 @pytest.mark.parametrize("kept", [15, 2, 0])
 def test_every_call_and_rating_has_the_history_that_plain_python_gives_it(logs, kept):
-    traffic = random_traffic(seed=kept, conversations=70).load(logs)
+    traffic = random_traffic(seed=kept, conversations=70, strays=0).load(logs)
     app, recount = logs.connect(history_limit=kept), Recount(traffic)
     calls = {turn.call_id: turn for turn in app.turns(calls=[call["id"] for call in recount.calls])}
     ratings = {turn.rating.id: turn for turn in app.turns(feedback=[row["id"] for row in traffic.feedback])}

@@ -27,7 +27,8 @@ class Traffic:
         return self
 
 
-def random_traffic(seed, conversations):
+def random_traffic(seed, conversations, strays=0.03):
+    """`strays` is the share of ratings that may name another organisation than their message."""
     chance, traffic = random.Random(seed), Traffic()
 
     def add(table, at, org, **row):
@@ -66,7 +67,7 @@ def random_traffic(seed, conversations):
             add(
                 traffic.feedback,
                 at := soon(at),
-                org if chance.random() < 0.97 else chance.choice(ORGS),
+                org if chance.random() >= strays else chance.choice(ORGS),
                 message_id=message,
                 rating=chance.choice(["negative"] * 10 + ["positive"] * 10 + ["meh"]),
                 auto_analysis=chance.choice([None, "", " \n", f"diagnosis {len(traffic.feedback)}"]),

@@ -28,9 +28,10 @@ end $$;
 
 -- The ids of the newest `wanted` calls of `source` that hold the words. It reads back in time in growing slices, so
 -- a common word costs little, and turns to the trigram index for a rare one. When its time is up it says where it
--- stopped.
-create function evalcore.find(a jsonb, source text, wanted integer, out ids text[], out stopped_at timestamptz)
-language plpgsql as $$
+-- stopped, and with how large a slice to go on.
+create function evalcore.find(
+    a jsonb, source text, wanted integer, out ids text[], out stopped_at timestamptz, out slice float8
+) language plpgsql as $$
 declare
     words text[] := evalcore.texts(a->'words');
     matches text := evalcore.words_sql(words, a->>'in', false);
@@ -39,27 +40,32 @@ declare
         and exists (select from unnest(words) word where evalcore.has_trigram(word));
     total bigint := evalcore.estimated_rows('calls');
     -- Without the index on time every slice reads the whole table, so there should be few.
-    slice float8 := (a->>'slice')::integer * case when in_order then 1 when a->>'in' = 'question' then 750 else 25 end;
+    least_slice float8 := (a->>'first_slice')::integer
+        * case when in_order then 1 when a->>'in' = 'question' then 750 else 25 end;
     seconds float8 := a->>'seconds';
     since timestamptz := a->>'since';
     until timestamptz := least((a->>'after_time')::timestamptz, (a->>'until')::timestamptz);
     newest text := 'order by c.created_at desc, c.id desc';
-    to_the_end boolean := a->>'ids' is not null or not in_order and slice >= total;
+    to_the_end boolean := a->>'ids' is not null or not in_order and least_slice >= total;
     walked float8 := 0;
     worth_walking float8;
     began timestamptz := clock_timestamp();
     slice_began timestamptz;
+    scan_began timestamptz;
+    took float8;
     affordable float8;
     more text[];
 begin
     ids := '{}';
+    slice := coalesce((a->>'slice')::float8, least_slice);
     loop
         stopped_at := null;
+        slice_began := clock_timestamp();
         if not to_the_end then
             select c.created_at into stopped_at from evalcore.call_rows() c
             where c.created_at > since and c.created_at < until order by c.created_at desc offset slice::bigint limit 1;
         end if;
-        slice_began := clock_timestamp();
+        scan_began := clock_timestamp();
         -- A short walk stops at a full page. OFFSET 0 keeps a long one from going in order, so that workers share it.
         execute format('select array(select c.id::text from (select c.id, c.created_at from (%s) c'
                        ' where c.created_at >= %L and %s %s) c %s limit %s)',
@@ -70,7 +76,12 @@ begin
         if cardinality(ids) = wanted then
             stopped_at := null;
         end if;
-        exit when stopped_at is null or extract(epoch from clock_timestamp() - began) > seconds;
+        exit when stopped_at is null;
+        took := extract(epoch from clock_timestamp() - scan_began);
+        if not in_order then
+            -- Reading the table, as finding the slice's end just did, takes as long for a slice of any size.
+            took := greatest(took - extract(epoch from scan_began - slice_began), took / 4);
+        end if;
 
         if by_index and worth_walking is null then
             -- The index fetches every call with the words, each at a few times the cost of walking past one.
@@ -81,7 +92,7 @@ begin
         source := source || format(' and c.created_at < %L', stopped_at);
         until := stopped_at;
         walked := walked + slice;
-        affordable := slice * seconds / greatest(extract(epoch from clock_timestamp() - slice_began), 0.001);
+        affordable := greatest(least_slice, slice * seconds / greatest(took, 0.001));
         slice := greatest(slice, least(20 * slice,
             1.3 * walked * (wanted - cardinality(ids)) / greatest(cardinality(ids), 0.01)));
         if walked + slice > worth_walking then
@@ -89,8 +100,9 @@ begin
             to_the_end := true;
         else
             to_the_end := total - walked between 0 and least(4 * slice, 2 * affordable);
-            slice := least(slice, affordable);
         end if;
+        slice := least(slice, affordable);
+        exit when extract(epoch from clock_timestamp() - began) > seconds;
     end loop;
 end $$;
 
@@ -103,6 +115,7 @@ declare
     newest text := 'order by c.created_at desc, c.id desc';
     source text;
     stopped_at timestamptz;
+    slice float8;
     ids text[];
     page json;
 begin
@@ -120,7 +133,7 @@ begin
     if cardinality(words) > 0
         or coalesce(a->>'intent', a->>'org') is not null and evalcore.estimated_rows('calls') > 1500000
     then
-        select * into ids, stopped_at from evalcore.find(a, source, wanted);
+        select * into ids, stopped_at, slice from evalcore.find(a, source, wanted);
         if cardinality(words) = 1 then
             ids := ids || evalcore.named_calls(words[1]);
         end if;
@@ -133,5 +146,5 @@ begin
         case when (a->>'whole')::boolean then ', c.agent, c.model, c.latency_ms, c.total_tokens, c.message_id::text,'
             ' c.conversation_id::text, c.org_id, c.person_id, c.person_name, c.department, c.retrieved, c.system_prompt'
         end, newest, source, wanted) into page;
-    return json_build_object('rows', coalesce(page, '[]'), 'stopped_at', stopped_at);
+    return json_build_object('rows', coalesce(page, '[]'), 'stopped_at', stopped_at, 'slice', slice);
 end $$;
