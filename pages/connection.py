@@ -9,5 +9,5 @@ with page("Connection", needs_store=False) as app:
     with controls.heading("Connection"):
         connection.source_switch(app)
         st.button("Check again", icon=":material/refresh:", on_click=forget_cached)
-    connection.checkup(app)
     connection.own_data(app)
+    connection.checkup(app)

@@ -12,6 +12,7 @@ from evalcore.analysis.facts.statements import Statements
 from evalcore.analysis.facts.values import Values
 from evalcore.analysis.facts.words import read_words
 from evalcore.models.base import Model
+from evalcore.models.pairs import FactChange, Kind
 
 # Below this share of the shorter reply's words in common, two replies are about different things.
 _SAME_SUBJECT = 0.2
@@ -19,7 +20,6 @@ _ANSWER_WORDS = 8
 _EXCERPT = 120
 
 Label = Literal["same", "wording", "content", "unstable"]
-Kind = Literal["number", "amount", "date", "time", "link", "negation", "intent", "refusal", "subject"]
 
 
 class Sample(Model):
@@ -27,17 +27,6 @@ class Sample(Model):
 
     text: str
     intent: str | None = None
-
-
-class FactChange(Model):
-    """`before` is None for a fact that was added, and `after` for one that was dropped."""
-
-    kind: Kind
-    before: str | None
-    after: str | None
-
-    def __str__(self) -> str:
-        return f"{self.before or '(nothing)'} → {self.after or '(nothing)'}"
 
 
 class Difference(Model):

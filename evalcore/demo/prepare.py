@@ -27,6 +27,9 @@ def prepare(settings: Settings, store: Store, transport: PostgresTransport) -> N
         from evalcore.sources import index_local
 
         index_local(store, transport)
+        with transport.connection() as connection:
+            # What a first start that was cut off left behind.
+            connection.execute("truncate evalcore.runs, evalcore.fixes cascade")
         seed(settings, store, fixed_on, _AUTHOR)
         with transport.connection() as connection:
             connection.execute("update demo.clock set seeded = true")

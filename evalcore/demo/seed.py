@@ -31,7 +31,6 @@ class _Analyst(Runs, Causes, Compare, Review):
 
 
 def seed(settings: Settings, store: Store, fixed_on: date, author: str) -> None:
-    """Safe to repeat after a start that was cut off."""
     analyst = _Analyst(settings, store, "demo", user=author)
     thumbs_down = analyst.thumbs_down(days=story.RISING_DAYS_AGO)
     bad = _one_each(((r.intent, r.diagnosis, r.question), r.id) for r in thumbs_down if r.call_id)
@@ -42,9 +41,8 @@ def seed(settings: Settings, store: Store, fixed_on: date, author: str) -> None:
     good += _one_each((call.question, call.id) for call in at_risk)[:_WITH_A_WORD]
     analyst.add_cases(calls=good, feedback=bad[:_THUMBS_DOWN], suite=SUITE)
     analyst.run(SUITE, label="The version in production", concurrency=16)
-    if not analyst.issues(days=1).fixes:
-        _prove_fix(analyst, fixed_on)
-        analyst.mark_fix(story.FIXED_INTENT, fixed_on, story.FIX_NOTE)
+    _prove_fix(analyst, fixed_on)
+    analyst.mark_fix(story.FIXED_INTENT, fixed_on, story.FIX_NOTE)
 
 
 def _prove_fix(analyst: _Analyst, fixed_on: date) -> None:

@@ -5,14 +5,25 @@ from typing import Literal
 
 from pydantic import Field
 
-from evalcore.analysis.changes import FactChange
 from evalcore.models.base import Model
 from evalcore.models.cases import HistoryState
 from evalcore.models.results import Result, Run
 from evalcore.models.turns import Message
 
 Change = Literal["same", "wording", "content", "unstable", "error", "added", "removed"]
+Kind = Literal["number", "amount", "date", "time", "link", "negation", "intent", "refusal", "subject"]
 Judgement = Literal["better", "same", "worse", "both_bad"]
+
+
+class FactChange(Model):
+    """`before` is None for a fact that was added, and `after` for one that was dropped."""
+
+    kind: Kind
+    before: str | None
+    after: str | None
+
+    def __str__(self) -> str:
+        return f"{self.before or '(nothing)'} → {self.after or '(nothing)'}"
 
 
 class Verdict(Model):

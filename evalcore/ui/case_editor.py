@@ -1,7 +1,6 @@
 """Writing and editing a case, and trying a variation of a turn."""
 
 from collections.abc import Sequence
-from functools import partial
 from itertools import count
 
 import streamlit as st
@@ -105,7 +104,8 @@ def _history_editor() -> list[Message]:
                 "",
                 f"remove_{key}",
                 remove["help"],
-                partial(rows.pop, key, message),
+                rows.__delitem__,
+                (key,),
                 icon=remove["icon"],
                 type="tertiary",
             )

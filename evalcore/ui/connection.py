@@ -93,12 +93,13 @@ def _set_up(app: App) -> None:
 
 def _import(app: App) -> None:
     with st.form("logs", border=False):
+        st.caption("In Supabase's table editor, export each table as CSV.")
         files = {kind: st.file_uploader(label, disabled=app.locked) for kind, label in _FILES.items()}
         dates = st.selectbox("Dates such as 03-04-2026", list(_DATES), format_func=_DATES.__getitem__)
         if not st.form_submit_button("Import", type="primary", disabled=app.locked):
             return
     if not any(files.values()):
-        html.notice("note", "Choose at least one file.", "In Supabase's table editor: Export, as CSV.")
+        html.notice("note", "Choose at least one file.")
         return
     with attempt():
         said = []

@@ -84,11 +84,8 @@ def page(title: str, *, needs_store: bool = True) -> Iterator[App]:
     try:
         settings = load_settings()
     except EvalcoreError as error:
-        # Who may see the cause is itself a setting, so it goes to whoever started the app.
-        print(error, flush=True)
-        html.notice(
-            "problem", "A setting is not usable.", "The app's terminal or log names it, with the remedy."
-        )
+        # It names the setting, never its value, so it may be shown before sign-in.
+        html.notice("problem", error.cause, error.remedy)
         st.stop()
     visitor = admit(settings)
     account_menu(visitor)

@@ -1,0 +1,68 @@
+"""Imports point one way: faces, use cases, the parts under them, models."""
+
+import ast
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+LAYERS = {
+    "errors": 0,
+    "settings": 1,
+    "models": 1,
+    "analysis": 2,
+    "store": 2,
+    "agents": 2,
+    "files": 2,
+    "ui": 4,
+    "cli": 5,
+    "__main__": 6,
+}
+USE_CASES = 3
+# Who alone may import each of these.
+LIBRARIES = {
+    "streamlit": ("evalcore/ui/", "pages/", "evalcore/cli/launch.py"),
+    "plotly": ("evalcore/ui/",),
+    "typer": ("evalcore/cli/",),
+    "rich": ("evalcore/cli/",),
+    "supabase": ("evalcore/store/rpc.py",),
+    "openai": ("evalcore/agents/language_model.py",),
+}
+FILES = sorted(
+    path.relative_to(ROOT) for folder in ("evalcore", "pages") for path in (ROOT / folder).rglob("*.py")
+)
+
+
+def imports(path):
+    for node in ast.walk(ast.parse((ROOT / path).read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.split(".") for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from ([*node.module.split("."), alias.name] for alias in node.names)
+
+
+def test_imports_point_down_and_the_parts_do_not_know_each_other():
+    wrong = []
+    for path in FILES:
+        own = "ui" if path.parts[0] == "pages" else path.with_suffix("").parts[1]
+        for name in imports(path):
+            if name[0] == "evalcore" and len(name) > 1 and name[1] != own:
+                mine, theirs = (LAYERS.get(part, USE_CASES) for part in (own, name[1]))
+                if theirs > mine or theirs == mine == LAYERS["store"]:
+                    wrong.append(f"{path} imports {'.'.join(name)}")
+    assert len(FILES) > 50
+    assert wrong == []
+
+
+@pytest.mark.parametrize("library", LIBRARIES)
+def test_a_library_stays_where_it_belongs(library):
+    users = [path.as_posix() for path in FILES if any(name[0] == library for name in imports(path))]
+    assert users
+    assert [path for path in users if not path.startswith(LIBRARIES[library])] == []
+
+
+def test_a_page_does_nothing_outside_the_frame_that_checks_access():
+    for path in (ROOT / "pages").glob("*.py"):
+        body = ast.parse(path.read_text(encoding="utf-8")).body[1:]
+        acting = [node for node in body if any(isinstance(part, ast.Call) for part in ast.walk(node))]
+        assert [ast.unparse(node).partition("(")[0] for node in acting] == ["with page"], path
