@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from zlib import crc32
 
 GREY = "#8b91a7"
+# For many intents drawn as one.
+REST = "rgba(139, 145, 167, 0.45)"
 # Middle tones, which stand out on light and on dark.
 _PALETTE = (
     *("#6a6ee6", "#e5892b", "#1fa898", "#dc5c88", "#46a3e0", "#8fa02c"),

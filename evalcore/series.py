@@ -10,7 +10,6 @@ from evalcore.issues import Issue, IssueReport
 
 MOST_SERIES = 5
 _DAYS_DRAWN_SINGLY = 120
-_SMOOTHED_FROM = 14
 
 
 class Series(NamedTuple):
@@ -29,7 +28,7 @@ class Timeline(NamedTuple):
     @property
     def smoothing(self) -> int:
         """Over how many steps a rate is taken: one day's few ratings would show mostly chance."""
-        return 7 if self.step == 1 and len(self.days) >= _SMOOTHED_FROM else 1
+        return 1 if self.step > 1 or len(self.days) < 14 else 7 if len(self.days) < 60 else 14
 
     def pooled(self, values: list[int]) -> list[int]:
         return [sum(values[max(0, end - self.smoothing) : end]) for end in range(1, len(values) + 1)]

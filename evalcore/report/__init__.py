@@ -7,7 +7,7 @@ import jinja2
 
 from evalcore import wording
 from evalcore.causes import Causes
-from evalcore.colours import Colours
+from evalcore.colours import REST, Colours
 from evalcore.files.writer import replacing
 from evalcore.series import Timeline, marks, timeline
 from evalcore.window import Window
@@ -38,6 +38,7 @@ def report_html(workspace: Causes, window: Window | None = None) -> str:
         org=workspace.store.org,
         made=wording.moment(workspace.now(), workspace.zone),
         colours=Colours(status.intents),
+        rest=REST,
         line=line,
         blocks=_blocks(line),
         events=marks(report, workspace.releases(report, status)),

@@ -37,8 +37,8 @@ def draft_of(pair: Pair) -> CaseDraft:
 def _case(app: App, draft: CaseDraft, suites: Sequence[str]) -> None:
     left, right = st.columns([3, 2], gap="medium")
     with left:
-        history = _history_editor()
         question = st.text_area("Question", draft.inbound_text)
+        history = _history_editor()
     with right:
         name = st.text_input("Name", draft.name, placeholder="By default, the question")
         chosen = st.multiselect(
@@ -73,8 +73,8 @@ def _variation(app: App, pair: Pair) -> None:
     st.caption(
         "Change the question or the history, and see the reply beside this one. No test case is changed."
     )
-    history = _history_editor()
     question = st.text_area("Question", pair.question)
+    history = _history_editor()
     if st.button("Replay", type="primary", icon=":material/replay:"):
         with attempt():
             replies = [r for side in (pair.current_side, pair.previous_side) if side for r in side.replies]
@@ -96,8 +96,10 @@ def _history_editor() -> list[Message]:
     """Each message keeps its own key, so that removing one leaves the edits of the others where they are."""
     rows: dict[int, Message] = st.session_state["history_rows"]
     history = []
+    st.caption("The conversation before it, oldest first" if rows else "No conversation comes before it.")
+    box = st.container(height=260 if len(rows) > 2 else "content", border=len(rows) > 2)
     for key, message in rows.items():
-        with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
+        with box.container(horizontal=True, vertical_alignment="bottom", wrap=False):
             text = st.text_area(_ROLES[message.role], message.content, height="content", key=f"message_{key}")
             remove = {"icon": ":material/close:", "help": "Remove this message"}
             st.button(

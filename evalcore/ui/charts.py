@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from evalcore import wording
-from evalcore.colours import GREY
+from evalcore.colours import GREY, REST
 from evalcore.issues import Issue, IssueReport
 from evalcore.series import Series, Timeline, marks, timeline
 from evalcore.ui.session import App
@@ -109,13 +109,13 @@ def over_time(app: App, report: IssueReport, issues: Sequence[Issue], by_rate: b
 def time_caption(report: IssueReport, by_rate: bool) -> str:
     line = timeline(report, [])
     if by_rate and line.smoothing > 1:
-        return "Rate over time, each day with the six before"
+        return f"Rate over time, as a running {line.smoothing}-day rate"
     return f"{'Rate' if by_rate else 'Thumbs-down'} per {'day' if line.step == 1 else f'{line.step} days'}"
 
 
 def _trace(app: App, line: Timeline, series: Series, by_rate: bool) -> dict[str, Any]:
     name = "other intents" if series.intent is None else _name(series.intent, 22)
-    colour = "rgba(139, 145, 167, 0.45)" if series.intent is None else app.colours(series.intent)
+    colour = REST if series.intent is None else app.colours(series.intent)
     negative, sample = (line.pooled(values) if by_rate else values for values in series[1:])
     hover = [
         f"{name}, {wording.day(day)}<br>{n:,} thumbs-down of {of:,}"

@@ -23,7 +23,7 @@ POSITION = ("page", "after", "open", "theme")
 
 def heading(title: str) -> DeltaGenerator:
     """The title, and a row beside it for the page's controls."""
-    row = st.container(horizontal=True, vertical_alignment="center")
+    row = st.container(horizontal=True, vertical_alignment="center", key="heading")
     row.title(title, anchor=False, width="content")
     return row.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center")
 

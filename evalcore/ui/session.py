@@ -99,7 +99,7 @@ def page(title: str, *, needs_store: bool = True) -> Iterator[App]:
         st.stop()
     url.write_cookies()
     if app.work.source == "demo":
-        html.show("banner", "Demo data", "The company, its people and their questions are made up.")
+        html.show("banner", "Demo data", "The company and its people are made up.")
     elif app.work.source == "imported":
         html.show("banner", "Imported logs", "A local copy. No database is connected.")
     if message := st.session_state.pop("toast", None):
