@@ -1,17 +1,21 @@
 """Test cases: made from calls and thumbs-down, written by hand or imported, and kept in suites."""
 
+import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from evalcore.calls import Calls, Turn
 from evalcore.drafts import changed_row, name_for, new_row, planned_rows, suite_names
-from evalcore.errors import NotFoundError
+from evalcore.errors import InputError, NotFoundError
 from evalcore.issues import Issues
 from evalcore.models.base import Model
 from evalcore.models.cases import Case, CaseDraft
 from evalcore.window import Window
 
 _CASES_A_REQUEST = 1_000
+# A turn brings its prompt along.
+_TURNS_A_REQUEST = 250
+_MOST_SAVED_AT_ONCE = 12_000_000
 
 
 class CasePage(Model):
@@ -75,11 +79,11 @@ class Cases(Calls, Issues):
         distinct = {turn.call_id or id(turn): turn for turn in usable}
         rows = [_row_of(turn) | {"suites": suites} for turn in distinct.values()]
         ids, added = [], 0
-        for start in range(0, len(rows), _CASES_A_REQUEST):
-            answer = store.call("save_cases", cases=rows[start : start + _CASES_A_REQUEST], once=True)
+        for start in range(0, len(rows), _TURNS_A_REQUEST):
+            answer = store.call("save_cases", cases=rows[start : start + _TURNS_A_REQUEST], once=True)
             ids += answer["ids"]
             added += answer["added"]
-        return Saved(cases=self.cases(ids=ids), added=added, without_question=len(turns) - len(usable))
+        return Saved(cases=self._read_back(ids), added=added, without_question=len(turns) - len(usable))
 
     def save_case(self, draft: CaseDraft, *, conversation_id: str | None = None) -> Case:
         """Add a case, or change the fields that are set on a draft with an id.
@@ -100,11 +104,18 @@ class Cases(Calls, Issues):
             existing = self.cases()
             planned = list(planned_rows(drafts, existing, suite))
             rows = [row for row in planned if row.keys() != {"id"}]
+            if (
+                size := len(json.dumps(rows, ensure_ascii=False).encode(errors="replace"))
+            ) > _MOST_SAVED_AT_ONCE:
+                raise InputError(
+                    f"These cases take {size / 1e6:.1f} MB; at most {_MOST_SAVED_AT_ONCE / 1e6:g} MB is saved at once.",
+                    "Import them in parts.",
+                )
             # The store declines if cases came or went meanwhile, as when one file is imported twice at once.
             answer = store.call("save_cases", cases=rows, among=len(existing))
             if answer["ids"] is not None:
                 break
-        by_id = {case.id: case for case in [*existing, *self.cases(ids=answer["ids"])]}
+        by_id = {case.id: case for case in [*existing, *self._read_back(answer["ids"])]}
         saved = iter(answer["ids"])
         ids = [row["id"] if row.keys() == {"id"} else next(saved) for row in planned]
         cases = [by_id[id] for id in ids if id in by_id]
@@ -117,6 +128,10 @@ class Cases(Calls, Issues):
     def approve(self, case: str, result: str | None) -> None:
         """Make a result the case's reference, which later comparisons use. None takes the reference away."""
         self._editing().call("approve", case=case, result=result, author=self.user)
+
+    def _read_back(self, ids: list[str]) -> list[Case]:
+        parts = (ids[start : start + _CASES_A_REQUEST] for start in range(0, len(ids), _CASES_A_REQUEST))
+        return [case for part in parts for case in self.cases(ids=part)]
 
     def _case_page(
         self, *, ids: Sequence[str] | None = None, text: str | None = None, **more: Any

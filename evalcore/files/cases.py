@@ -22,7 +22,7 @@ from evalcore.models.cases import MAX_SUITE_NAME, Case, CaseDraft, Checks
 
 # A file is saved in one request, which has 8 s.
 MAX_BYTES = 30 * MB
-MAX_ROWS = 20_000
+MAX_ROWS = 10_000
 PREVIEW_ROWS = 10
 
 CASE_COLUMNS = (

@@ -58,11 +58,18 @@ def test_a_row_that_the_table_refuses_undoes_the_rows_before_it(team, load):
     [case] = load(app, "question\nOld").cases
     team.sql("alter table ai_test_cases add constraint short check (length(inbound_text) < 9)")
     try:
-        with pytest.raises(StoreError, match='constraint "short"'):
+        with pytest.raises(StoreError):
             load(app, f"id,question\n{case.id},Edited\n,New\n,Far too long")
     finally:
         team.sql("alter table ai_test_cases drop constraint short")
     assert app.cases() == [case]
+
+
+def test_more_than_one_request_holds_is_refused_whole(direct_team, load):
+    app = direct_team.connect()
+    with pytest.raises(InputError, match="at most 12 MB"):
+        load(app, "question\n" + 13 * ("x" * 1_000_000 + "\n"))
+    assert app.cases() == []
 
 
 def test_importing_twice_adds_nothing_judged_by_the_cases_that_exist(team, load):

@@ -251,7 +251,7 @@ def zip_bomb():
     [
         (lambda: upload("question\n" + "x" * 2_000_001), "limit of 2,000,000 characters"),
         (lambda: upload("question\n" + "x," * 4_000_001), "limit of 8,000,000 characters"),
-        (lambda: upload("question\n" + "x\n" * 20_001), "limit of 20,000 rows"),
+        (lambda: upload("question\n" + "x\n" * 10_001), "limit of 10,000 rows"),
         (lambda: upload("question" + ",x" * 1_000), "limit of 1,000 columns"),
         (lambda: upload("[" * 65 + "]" * 65, "a.json"), "limit of 64 levels"),
         (lambda: upload("[" * 100_000, "a.json"), "limit of 64 levels"),
