@@ -74,13 +74,17 @@ begin
             set_config('enable_mergejoin', 'off', true),
             set_config('enable_memoize', 'off', true),
             set_config('enable_nestloop', (indexed or not many)::text, true);
+    if not indexed then
+        -- Workers would share hash tables of hundreds of megabytes, more than a container allows.
+        perform set_config('max_parallel_workers_per_gather', '0', true);
+    end if;
     return indexed;
 end $$;
 
 -- The planner underrates what workers save on a count, and leaves them idle. Small tables still get none.
 -- Only a statement run by EXECUTE may use them.
 create function evalcore.prefer_workers() returns void language sql as $$
-    select set_config('parallel_setup_cost', '0', true), set_config('parallel_tuple_cost', '0', true),
+    select set_config('parallel_setup_cost', '0', true), set_config('parallel_tuple_cost', '0.02', true),
            set_config('min_parallel_index_scan_size', '128kB', true),
            set_config('min_parallel_table_scan_size', case when evalcore.estimated_rows('calls') > 100000
                then '512kB' else '32MB' end, true)

@@ -2,7 +2,7 @@
 -- nothing. The two look-ups are functions because a correlated subquery would rule out parallel workers.
 
 create function evalcore.message_org(evalcore.message_row.id%type) returns text
-language sql stable strict parallel safe cost 10 as $$
+language sql stable strict parallel safe as $$
     select m.org_id from evalcore.message_rows() m where m.id = $1
 $$;
 
@@ -14,11 +14,18 @@ returns evalcore.message_row.id%type language sql stable strict parallel safe as
     order by m.created_at desc, m.id desc limit 1
 $$;
 
--- The production calls of an organisation, or of all. A log without an organisation takes its message's.
+-- Whether a log is within `org`, where null is all. A log without an organisation takes its message's.
+-- The planner takes COALESCE to keep half the rows, and a plain comparison of a cast to keep almost none.
+create function evalcore.within(org text, own_org text, message evalcore.message_row.id%type) returns boolean
+language sql stable parallel safe as $$
+    select org is null or coalesce(own_org = org, evalcore.message_org(message) = org)
+$$;
+
+-- The production calls of an organisation, or of all.
 create function evalcore.calls(org text) returns setof evalcore.call_row language sql stable parallel safe as $$
     select c.* from evalcore.call_rows() c
     where not exists (select from evalcore.replay_logs r where r.log_id = c.id::text collate "default")
-      and (org is null or c.org_id = org or c.org_id is null and evalcore.message_org(c.message_id) = org)
+      and evalcore.within(org, c.org_id, c.message_id)
 $$;
 
 -- One rating a message, each with its one log. With `ids`, those feedback rows, even if a later vote replaced them.
@@ -41,19 +48,22 @@ create function evalcore.ratings(
             coalesce(f.org_id, m.org_id, evalcore.message_org(f.message_id),
                      own.org_id, asked.org_id, evalcore.message_org(asked.message_id)) as org_id
         from evalcore.feedback_rows() f
-        left join evalcore.calls(org) own on own.message_id = f.message_id
+        -- The organisation is asked in the join, so only of the logs that match.
+        left join evalcore.calls(null) own on own.message_id = f.message_id
+            and evalcore.within(org, own.org_id, f.message_id)
         -- Without a log of its own, a rated reply takes that of the question before it.
         left join evalcore.message_rows() m on m.id = case when own.id is null then f.message_id end
-            and (m.org_id <> org) is not true
+            and coalesce(m.org_id = org, true)
         left join evalcore.message_rows() q on m.from_self
             and q.conversation_id = m.conversation_id and not q.from_self and q.created_at <= m.created_at
             -- Most replies follow at once, and a join finds their question in half the time of the look-up.
             and (not indexed or q.created_at > m.created_at - interval '30 s')
         cross join lateral (select coalesce(q.id, case when indexed and m.from_self
             then evalcore.question_before(m.conversation_id, m.created_at) end) as id) question
-        left join evalcore.calls(org) asked on asked.message_id = question.id
+        left join evalcore.calls(null) asked on asked.message_id = question.id
+            and evalcore.within(org, asked.org_id, question.id)
         where f.created_at >= since and f.created_at < until and (not only_negative or f.rating = 'negative')
-          and (org is null or f.org_id is null or f.org_id = org)
+          and coalesce(f.org_id = org, true)
           and (ids is null or f.id = any (evalcore.feedback_ids(ids)))
           and not exists (
               select from evalcore.feedback_rows() later

@@ -46,6 +46,9 @@ declare
     since timestamptz := a->>'since';
     until timestamptz := least((a->>'after_time')::timestamptz, (a->>'until')::timestamptz);
     newest text := 'order by c.created_at desc, c.id desc';
+    -- With the replays left in, the index on time answers this alone.
+    slice_end text := format('select %1$s from %2$s where %1$s > $1 and %1$s < $2 order by 1 desc offset $3 limit 1',
+        evalcore.reading('calls', 'created_at'), (select shape #>> '{calls,table}' from evalcore.installation));
     to_the_end boolean := a->>'ids' is not null or not in_order and least_slice >= total;
     walked float8 := 0;
     worth_walking float8;
@@ -62,15 +65,14 @@ begin
         stopped_at := null;
         slice_began := clock_timestamp();
         if not to_the_end then
-            select c.created_at into stopped_at from evalcore.call_rows() c
-            where c.created_at > since and c.created_at < until order by c.created_at desc offset slice::bigint limit 1;
+            execute slice_end into stopped_at using since, until, slice::bigint;
         end if;
         scan_began := clock_timestamp();
         -- A short walk stops at a full page. OFFSET 0 keeps a long one from going in order, so that workers share it.
         execute format('select array(select c.id::text from (select c.id, c.created_at from (%s) c'
                        ' where c.created_at >= %L and %s %s) c %s limit %s)',
             source, coalesce(stopped_at, since), matches,
-            case when to_the_end or not in_order or slice > 20000 then 'offset 0' end, newest, wanted - cardinality(ids))
+            case when to_the_end or not in_order or slice > 100000 then 'offset 0' end, newest, wanted - cardinality(ids))
             into more;
         ids := ids || more;
         if cardinality(ids) = wanted then

@@ -29,13 +29,16 @@ declare
     diagnoses json;
     positives boolean;
 begin
-    perform evalcore.prefer_workers();
+    perform evalcore.prefer_workers(), set_config('enable_sort', 'off', true);
     execute $count$
         select json_agg(json_build_array(stretch, coalesce(intent, '(no intent)'), calls)) from (
-            select width_bucket(created_at, $2) as stretch, intent, count(*) as calls
-            from evalcore.calls($1) where created_at >= $3 and created_at < $4 group by 1, 2) counted
+            select stretch, intent, count(*) as calls
+            -- The join tells the planner that there are few stretches, so that each worker counts for itself.
+            from evalcore.calls($1) join generate_series(1, cardinality($2)) stretch on stretch = width_bucket(created_at, $2)
+            where created_at >= $3 and created_at < $4 group by 1, 2) counted
     $count$ into calls using org, bounds, since, until;
 
+    perform set_config('enable_sort', 'on', true);
     indexed := evalcore.plan_joins();
     execute $count$
         with rated as materialized (
