@@ -1,5 +1,20 @@
 -- Calls or ratings as whole turns: the question, its history, what production answered and how that was rated.
 
+-- The part of a conversation that holds the turn at `moment` and one message more than its history keeps, so that
+-- a thread of years is not read whole. It is unbounded where it runs to an end of the conversation.
+create function evalcore.around(
+    conversation evalcore.message_row.conversation_id%type, moment timestamptz, org text, kept integer
+) returns tstzrange language sql stable as $$
+    with said as not materialized (
+        select * from evalcore.message_rows() m where m.conversation_id = conversation and (m.org_id <> org) is not true)
+    select tstzrange(
+        (select created_at from said
+         where text ~ '\S' and created_at < (select created_at from said where not from_self and created_at <= moment
+                                             order by created_at desc limit 1)
+         order by created_at desc offset kept limit 1),
+        (select created_at from said where not from_self and created_at > moment order by created_at limit 1))
+$$;
+
 create function public.evalcore_turns(args text) returns json language plpgsql as $$
 declare
     a jsonb := evalcore.args(args);
@@ -24,6 +39,9 @@ begin
             from asked t
             left join evalcore.call_rows() c on c.id = t.call_id
             left join evalcore.message_rows() m on m.id = t.message_id and (m.org_id <> org) is not true
+        ), bounded as materialized (
+            select *, case when indexed then evalcore.around(conversation_id, named_at, org_id, kept) end as around
+            from turn
         ), ordered as (
             -- At equal times the user's message comes first.
             select t.key, m.id, m.from_self, m.text, m.id = t.named_id as named,
@@ -33,7 +51,8 @@ begin
                        when t.named_id is not null then m.id = t.named_id
                        else m.text = (t.call).user_message and m.created_at <= (t.call).created_at
                    end as may_be_question
-            from turn t join evalcore.message_rows() m on m.conversation_id = t.conversation_id
+            from bounded t join evalcore.message_rows() m on m.conversation_id = t.conversation_id
+                and m.created_at between coalesce(lower(t.around), '-infinity') and coalesce(upper(t.around), 'infinity')
             where (m.org_id <> t.org_id) is not true
         ), placed as (
             -- `turn_n` is the user's last message so far, so the replies to a question have that question's.
