@@ -1,8 +1,7 @@
 -- The counting rules. `calls` and `ratings` are inlined into the queries that use them, where a null argument costs
 -- nothing. The two look-ups are functions because a correlated subquery would rule out parallel workers.
 
-create function evalcore.message_org(evalcore.message_row.id%type) returns text
-language sql stable strict parallel safe as $$
+create function evalcore.message_org(anyelement) returns text language sql stable strict parallel safe as $$
     select m.org_id from evalcore.message_rows() m where m.id = $1
 $$;
 
@@ -16,7 +15,7 @@ $$;
 
 -- Whether a log is within `org`, where null is all. A log without an organisation takes its message's.
 -- The planner takes COALESCE to keep half the rows, and a plain comparison of a cast to keep almost none.
-create function evalcore.within(org text, own_org text, message evalcore.message_row.id%type) returns boolean
+create function evalcore.within(org text, own_org text, message anyelement) returns boolean
 language sql stable parallel safe as $$
     select org is null or coalesce(own_org = org, evalcore.message_org(message) = org)
 $$;

@@ -2,9 +2,8 @@
 
 -- The part of a conversation that holds the turn at `moment` and one message more than its history keeps, so that
 -- a thread of years is not read whole. It is unbounded where it runs to an end of the conversation.
-create function evalcore.around(
-    conversation evalcore.message_row.conversation_id%type, moment timestamptz, org text, kept integer
-) returns tstzrange language sql stable as $$
+create function evalcore.around(conversation anyelement, moment timestamptz, org text, kept integer)
+returns tstzrange language sql stable as $$
     with said as not materialized (
         select * from evalcore.message_rows() m where m.conversation_id = conversation and (m.org_id <> org) is not true)
     select tstzrange(
