@@ -43,18 +43,21 @@ def main() -> None:
     with closing(LocalServer(options.home)) as server:
         for size in options.sizes:
             print(f"\n## {size:,} calls, from {sentences.name} sentences\n", flush=True)
-            with ExitStack() as resources:
-                traffic = Traffic(server, size, sentences)
-                resources.callback(traffic.connection.close)
-                bench = Bench(
-                    traffic, Path(resources.enter_context(tempfile.TemporaryDirectory())), resources
-                )
-                version = traffic.value("show server_version")
-                print(f"PostgreSQL {version}; a scan takes {bench.scan.seconds * 1000:.0f} ms.\n")
+            traffic = Traffic(server, size, sentences)
+            with traffic.connection:
+                print(f"PostgreSQL {traffic.value('show server_version')}\n")
                 print("| What | How | ms | Ratio | Target | Notes |\n|---|---|--:|--:|---|---|")
                 for name in options.only:
-                    for row in SECTIONS[name](bench):
+                    for row in _section(name, traffic):
                         print(_line(row, judged=size == TARGETS_HOLD_AT), flush=True)
+
+
+def _section(name: str, traffic: Traffic) -> Iterator[Row]:
+    """Each has a scan of its own to compare with, since a shared machine's speed drifts."""
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as resources:
+        bench = Bench(traffic, Path(folder), resources)
+        yield Row("Scan", name, bench.scan.seconds, bench.scan)
+        yield from SECTIONS[name](bench)
 
 
 def _forget_settings() -> None:
@@ -73,7 +76,7 @@ def _line(row: Row, *, judged: bool) -> str:
     if judged and row.target:
         target = f"{row.target:.2g} {row.unit.name}: {'met' if ratio <= row.target else 'MISSED'}"
     shown = "" if row.unit == SECOND else f"{ratio:.3g} {row.unit.name}"
-    return f"| {row.what} | {row.how} | {row.seconds * 1000:,.1f} | {shown} | {target} | {row.note} |"
+    return f"| {row.what} | {row.how} | {row.seconds * 1000:,.{1 if row.seconds > 1e-3 else 3}f} | {shown} | {target} | {row.note} |"
 
 
 if __name__ == "__main__":

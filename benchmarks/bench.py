@@ -93,7 +93,7 @@ class Bench:
         query = "select id, created_at from ai_call_logs where user_message ilike %s order by created_at desc limit 50"
         with self.traffic.without_indexes():
             return Unit(
-                "scans", median_seconds(lambda: self.traffic.connection.execute(query, [f"%{ABSENT}%"]), 8)
+                "scans", median_seconds(lambda: self.traffic.connection.execute(query, [f"%{ABSENT}%"]), 5)
             )
 
     def window(self, days: int) -> evalcore.Window:
@@ -141,12 +141,11 @@ class Bench:
         return statistics.median(seconds), f"{max(megabytes):.0f} MB"
 
 
-def median_seconds(work: Callable[[], object], budget: float = 1.5) -> float:
-    """Of up to nine runs, as many as fit in the budget, after one that warms the caches."""
-    work()
+def median_seconds(work: Callable[[], object], budget: float = 2.5) -> float:
+    """Of up to nine runs, as many as fit in the budget. The first warms the caches, unless it is the only one."""
     times: list[float] = []
-    while len(times) < 9 and sum(times) < budget:
+    while len(times) < 10 and sum(times) < budget:
         started = time.perf_counter()
         work()
         times.append(time.perf_counter() - started)
-    return statistics.median(times)
+    return statistics.median(times[1:] or times)

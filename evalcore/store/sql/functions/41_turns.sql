@@ -24,7 +24,7 @@ declare
     indexed boolean := evalcore.plan_joins(cardinality(call_ids || feedback_ids) > 1);
 begin
     return (
-        with asked as (
+        with asked as materialized (
             select c.id::text collate "default" as key, null as feedback_id, c.id as call_id, c.message_id, org as org_id
             from evalcore.calls(org) c where c.id = any (evalcore.call_ids(call_ids))
             union all
@@ -36,8 +36,11 @@ begin
                    m.id as named_id, m.from_self as names_reply, m.created_at as named_at,
                    coalesce(m.conversation_id, evalcore.conversation_id(c.conversation_id::text)) as conversation_id
             from asked t
+            -- Where joins are hashed, the lists keep them to these rows, found by their primary keys.
             left join evalcore.call_rows() c on c.id = t.call_id
+                and (indexed or c.id = any (array(select call_id from asked)))
             left join evalcore.message_rows() m on m.id = t.message_id and (m.org_id <> org) is not true
+                and (indexed or m.id = any (array(select message_id from asked)))
         ), bounded as materialized (
             select *, case when indexed then evalcore.around(conversation_id, named_at, org_id, kept) end as around
             from turn

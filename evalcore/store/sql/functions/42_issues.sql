@@ -86,6 +86,9 @@ begin
 
     indexed := evalcore.plan_joins();
     return json_build_object('stopped_at', stopped_at, 'rows', (
+        with rated as materialized (
+            select * from evalcore.ratings(org, since, until, only_negative, null, indexed)
+            where wanted_intent is null or intent = wanted_intent)
         select coalesce(json_agg(json_build_object(
             'id', r.id::text, 'created_at', r.created_at, 'rating', r.rating, 'intent', r.intent,
             'question', coalesce(nullif(c.user_message, ''),
@@ -97,9 +100,9 @@ begin
             'comment', f.comment, 'diagnosis', case when f.auto_analysis ~ '\S' then f.auto_analysis end,
             'model_diagnosis', d.diagnosis, 'message_id', r.message_id::text, 'call_id', r.call_id::text,
             'org_id', r.org_id) order by r.created_at desc, r.id desc), '[]')
-        from evalcore.ratings(org, since, until, only_negative, null, indexed) r
+        from rated r
         join evalcore.feedback_rows() f on f.id = r.id
         left join evalcore.call_rows() c on c.id = r.call_id
-        left join evalcore.diagnoses d on d.feedback_id = r.id::text collate "default"
-        where wanted_intent is null or r.intent = wanted_intent));
+            and (indexed or c.id = any (array(select call_id from rated)))
+        left join evalcore.diagnoses d on d.feedback_id = r.id::text collate "default"));
 end $$;

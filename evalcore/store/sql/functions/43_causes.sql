@@ -20,18 +20,21 @@ begin
 
     indexed := evalcore.plan_joins();
     execute $count$
+        with rated as materialized (
+            select call_id, rating from evalcore.ratings($1, $2, $3, false, null, $5)
+            where intent = $4 and rating in ('negative', 'positive'))
         select coalesce(json_agg(json_build_array(name, negative, positive)), '[]') from (
             select name, count(*) filter (where r.rating = 'negative') as negative,
                    count(*) filter (where r.rating = 'positive') as positive
-            from evalcore.ratings($1, $2, $3, false, null, $5) r
-            join evalcore.call_rows() c on c.id = r.call_id
+            from rated r
+            join evalcore.call_rows() c on c.id = r.call_id and ($5 or c.id = any (array(select call_id from rated)))
             -- A turn that retrieved nothing counts under a null name.
             cross join lateral (
                 select distinct case when c.retrieved <> '[]' then coalesce(
                     e->>'title', e->>'id', case when jsonb_typeof(e) <> 'object' then e #>> '{}' end, '(untitled)') end
                 from jsonb_array_elements(case when jsonb_typeof(c.retrieved) = 'array' and c.retrieved <> '[]'
                                                then c.retrieved else '[null]' end) e) n (name)
-            where r.intent = $4 and r.rating in ('negative', 'positive') and jsonb_typeof(c.retrieved) = 'array'
+            where jsonb_typeof(c.retrieved) = 'array'
             group by name) d
     $count$ into documents using org, since, until, wanted_intent, indexed;
     return json_build_object('turns', turns.logged, 'retrieved_nothing', turns.empty, 'documents', documents);
