@@ -16,4 +16,4 @@ with page("Compare") as app:
             if run.answered:
                 compare.pairs(app, run, base)
     else:
-        runs.no_runs()
+        runs.no_runs(app)

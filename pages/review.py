@@ -15,4 +15,4 @@ with page("Review") as app:
         else:
             review.review(reviewer, runs.comparison_of(app, run, base))
     else:
-        runs.no_runs()
+        runs.no_runs(app)

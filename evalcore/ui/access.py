@@ -45,13 +45,14 @@ def admit(settings: Settings) -> Visitor:
 
 
 def account_menu(visitor: Visitor) -> None:
-    """Show in the sidebar who is signed in and in which role; nothing where nobody signs in."""
+    """Show who is signed in and in which role; nothing where nobody signs in."""
     if visitor.name is None:
         return
-    with st.sidebar.container(border=True, gap="xsmall"):
+    with st.container(horizontal=True, vertical_alignment="center", width="content"):
         st.text(visitor.name)
         st.caption(
-            "Analyst: can replay, edit and judge" if visitor.may_edit else "Viewer: can read and export"
+            "Analyst: can replay, edit and judge" if visitor.may_edit else "Viewer: can read and export",
+            width="content",
         )
         # A proxy's session is the proxy's to end.
         if st.user.get("is_logged_in"):
@@ -133,7 +134,7 @@ def _sign_in_button() -> None:
 
 
 def _sign_out_button() -> None:
-    st.button("Sign out", icon=":material/logout:", on_click=st.logout, key="sign_out", width="stretch")
+    st.button("Sign out", icon=":material/logout:", on_click=st.logout, key="sign_out")
 
 
 def _stop(

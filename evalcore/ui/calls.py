@@ -55,9 +55,12 @@ def results(app: App, chosen: Selection) -> None:
 
     found = app.cached(search, "search", chosen, after)
     opened = url.get("open") or next((call.id for call in found.calls), None)
+    if opened is None and chosen == Selection():
+        controls.no_calls(app)
+        return
     if opened is None:
         hint = "Every word must occur. Try fewer words, the replies too, or a longer window."
-        html.show("empty", "No call matches." if chosen != Selection() else "There are no calls yet.", hint)
+        html.show("empty", "No call matches.", hint)
         return
     left, right = st.columns([2, 3], gap="medium")
     with left:

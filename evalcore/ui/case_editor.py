@@ -5,6 +5,7 @@ from itertools import count
 
 import streamlit as st
 
+from evalcore.drafts import name_for
 from evalcore.models.cases import CaseDraft, Checks
 from evalcore.models.pairs import Pair
 from evalcore.models.turns import Message
@@ -17,7 +18,8 @@ _keys = count()
 
 def edit_case(app: App, draft: CaseDraft, suites: Sequence[str]) -> None:
     _begin(draft.conversation_history)
-    st.dialog("Edit the test case" if draft.id else "New test case", width="large")(_case)(app, draft, suites)
+    title = "Edit the test case" if draft.id else "New test case"
+    st.dialog(title, width="large", dismissible=False)(_case)(app, draft, suites)
 
 
 def try_variation(app: App, pair: Pair) -> None:
@@ -40,19 +42,21 @@ def _case(app: App, draft: CaseDraft, suites: Sequence[str]) -> None:
         question = st.text_area("Question", draft.inbound_text)
         history = _history_editor()
     with right:
-        name = st.text_input("Name", draft.name, placeholder="By default, the question")
-        chosen = st.multiselect(
-            "Suites",
-            sorted({*suites, *draft.suites}),
-            draft.suites,
-            accept_new_options=True,
-            placeholder="Choose or type a name",
-        )
+        # A name that was made from the question goes on following it.
+        own_name = "" if draft.name == name_for(draft.inbound_text) else draft.name
+        name = st.text_input("Name", own_name, placeholder="By default, the question")
+        with st.container(horizontal=True):
+            chosen = st.multiselect(
+                "Suites", sorted({*suites, *draft.suites}), draft.suites, placeholder="None"
+            )
+            # A field of its own: the list drops a typed name unless Enter follows.
+            if new_suite := st.text_input("Or a new suite").strip():
+                chosen = [*chosen, new_suite]
         with st.container(horizontal=True):
             person = st.text_input("Person", draft.person_name)
             department = st.text_input("Department", draft.department or "")
         checks = _checks_editor(draft.checks)
-    if st.button("Save", type="primary"):
+    if _confirmed("Save"):
         with attempt():
             fields = {"name": name, "person_name": person, "department": department or None, "suites": chosen}
             edited = CaseDraft.model_validate(
@@ -68,14 +72,14 @@ def _case(app: App, draft: CaseDraft, suites: Sequence[str]) -> None:
             done("The test case is saved.")
 
 
-@st.dialog("Try a variation", width="large")
+@st.dialog("Try a variation", width="large", dismissible=False)
 def _variation(app: App, pair: Pair) -> None:
     st.caption(
         "Change the question or the history, and see the reply beside this one. No test case is changed."
     )
     question = st.text_area("Question", pair.question)
     history = _history_editor()
-    if st.button("Replay", type="primary", icon=":material/replay:"):
+    if _confirmed("Replay"):
         with attempt():
             replies = [r for side in (pair.current_side, pair.previous_side) if side for r in side.replies]
             report = app.work.try_variation(
@@ -86,6 +90,15 @@ def _variation(app: App, pair: Pair) -> None:
                 background=True,
             )
             navigation.go("compare", run=report.run)
+
+
+def _confirmed(label: str) -> bool:
+    """Cancel is the only other way out, so that Escape or a stray click loses no typing."""
+    with controls.row():
+        confirmed = st.button(label, type="primary")
+        if st.button("Cancel"):
+            st.rerun()
+    return confirmed
 
 
 def _begin(history: Sequence[Message]) -> None:
@@ -101,14 +114,13 @@ def _history_editor() -> list[Message]:
     for key, message in rows.items():
         with box.container(horizontal=True, vertical_alignment="bottom", wrap=False):
             text = st.text_area(_ROLES[message.role], message.content, height="content", key=f"message_{key}")
-            remove = {"icon": ":material/close:", "help": "Remove this message"}
             st.button(
                 "",
                 f"remove_{key}",
-                remove["help"],
+                "Remove this message",
                 rows.__delitem__,
                 (key,),
-                icon=remove["icon"],
+                icon=":material/close:",
                 type="tertiary",
             )
         if text.strip() or text == message.content != "":

@@ -42,7 +42,7 @@ def tools(app: App, chosen: Selection, found: CasePage) -> None:
     if ticked:
         offers = {f"The {len(ticked):,} selected": ("cases", replace(chosen, ids=ticked)), **offers}
     export_button(app, offers)
-    label = f"Run the {len(ticked):,} selected" if ticked else f"Run all {found.total:,}"
+    label = f"Run the {len(ticked):,} selected" if ticked else f"Run all {found.total:,}".removesuffix(" 0")
     if st.button(label, type="primary", icon=":material/play_arrow:", disabled=app.locked or not found.total):
         _run(app, chosen, ticked, len(ticked) or found.total)
 
@@ -69,9 +69,12 @@ def filters(app: App, found: CasePage) -> None:
 
 def browser(app: App, chosen: Selection, found: CasePage) -> None:
     if not found.cases:
-        title = "There are no test cases yet." if chosen == Selection() else "No test case matches."
-        html.show("empty", title, "Save a thumbs-down or a call as a test case, write one, or import a file.")
-        navigation.link("issues", "Go to the thumbs-down")
+        if chosen == Selection():
+            hint = "Save a thumbs-down or a call as a test case, write one, or import a file."
+            html.show("empty", "There are no test cases yet.", hint)
+            navigation.link("issues", "Go to the thumbs-down")
+        else:
+            html.show("empty", "No test case matches.", "Try fewer words, or another suite.")
         return
     opened = url.get("open") or found.cases[0].id
     left, right = st.columns([2, 3], gap="medium")
@@ -105,7 +108,9 @@ def _panel(app: App, case: Case, suites: Sequence[str]) -> None:
 @st.dialog("Run test cases")
 def _run(app: App, chosen: Selection, ticked: list[str], count: int) -> None:
     with st.form("run", border=False):
-        html.show("prose", f"{wording.counted(count, 'case')} to {app.work.agent_name() or 'the agent'}.")
+        html.show(
+            "prose", f"This sends {wording.counted(count, 'case')} to {app.work.agent_name() or 'the agent'}."
+        )
         label = st.text_input("Label (optional)", placeholder="What changed in the agent?")
         with st.container(horizontal=True, wrap=False):
             hint = "Three repeats tell a real change from the agent's own variation."

@@ -108,7 +108,8 @@ def _import(app: App) -> None:
                 with st.spinner(f"Importing {kind}…"):
                     imported = import_logs(app.work.settings, kind, Upload(file.name, file), dates=dates)
                 forget_cached()
-                said.append(f"{kind.capitalize()}: {imported.added:,} added, {imported.replaced:,} replaced.")
+                replaced = f", {imported.replaced:,} replaced" if imported.replaced else ""
+                said.append(f"{kind.capitalize()}: {imported.added:,} added{replaced}.")
                 html.notice("ok", said[-1])
         st.session_state["toast"] = " ".join(said)
         _start_afresh()

@@ -10,7 +10,7 @@ from streamlit.delta_generator import DeltaGenerator
 from evalcore import wording
 from evalcore.errors import InputError
 from evalcore.scope import DEFAULT_DAYS
-from evalcore.ui import html, url
+from evalcore.ui import html, navigation, url
 from evalcore.ui.session import App
 from evalcore.window import Window
 
@@ -34,9 +34,10 @@ def row() -> DeltaGenerator:
 
 def window_picker(app: App) -> Window:
     """The last 30 days, unless the visitor chose otherwise here or on another page."""
-    return _picker(app, url.sticky("days", "from", "to"), str(DEFAULT_DAYS)) or Window.ending(
-        app.work.today(), DEFAULT_DAYS
-    )
+    if not (given := url.sticky("days", "from", "to")):
+        # Written out, so that Back can return to it from another window.
+        url.put(days=str(DEFAULT_DAYS))
+    return _picker(app, given, str(DEFAULT_DAYS)) or Window.ending(app.work.today(), DEFAULT_DAYS)
 
 
 def window_or_all_time(app: App) -> Window | None:
@@ -88,6 +89,13 @@ def _picker(app: App, given: dict[str, str], default: str) -> Window | None:
             "Dates", (window.first, window.last), *limits, key=dates_key, on_change=dated, width=220, **looks
         )
     return window
+
+
+def no_calls(app: App) -> None:
+    imported = app.work.source == "imported"
+    said = "No logs have been imported." if imported else "They show here once your agent logs them."
+    html.show("empty", "There are no calls yet.", said)
+    navigation.link("connection", "Import your logs" if imported else "See which tables are read")
 
 
 def page_number(total: int | None = None) -> int:

@@ -9,6 +9,7 @@ import jinja2
 import streamlit as st
 
 from evalcore import wording
+from evalcore.drafts import name_for
 
 _FOLDER = Path(__file__).with_name("markup")
 
@@ -22,7 +23,7 @@ def _macros() -> dict[str, Callable[..., str]]:
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    environment.globals["w"] = wording
+    environment.globals |= {"w": wording, "name_for": name_for}
     modules = [vars(environment.get_template(name).module) for name in environment.list_templates(["html"])]
     return {name: macro for module in modules for name, macro in module.items()}
 
@@ -37,8 +38,14 @@ def _render(macro: str, *values: Any, **named: Any) -> str:
     return str(_macros()[macro](*values, **named)).strip().replace("\r", "&#13;").replace("\n", "&#10;")
 
 
-def add_style() -> None:
+def dress_page() -> None:
     st.html(f"<style>{_source('style.css')}</style>")
+    script(_source("page.js"))
+
+
+def script(code: str) -> None:
+    """Runs in the browser, and again whenever `code` changes. It is not escaped."""
+    st.html(f'<span class="ec-unseen"></span><script>{code}</script>', unsafe_allow_javascript=True)
 
 
 def show(macro: str, *values: Any, **named: Any) -> None:

@@ -9,6 +9,7 @@ from evalcore import wording
 from evalcore.diagnoses import undiagnosed
 from evalcore.exports import Selection
 from evalcore.issues import Issue, IssueReport, RatedTurn
+from evalcore.runs import CONCURRENCY
 from evalcore.themes import Theme, Themes
 from evalcore.ui import controls, html, navigation, url
 from evalcore.ui.export import Offer, export_button
@@ -40,7 +41,8 @@ def summary(report: IssueReport, issue: Issue) -> None:
         said += (
             f", {'rising from' if issue.rising else 'against'} {wording.percent(issue.previous.rate)} before"
         )
-    html.show("lead", f"{said}. {wording.counted(issue.calls, 'call')}.")
+    calls = wording.counted(issue.calls, "call")
+    html.show("lead", f"{said}." if calls == wording.sample(issue, report) else f"{said}. {calls}.")
 
 
 def thumbs_down(app: App, report: IssueReport, issue: Issue) -> None:
@@ -71,7 +73,7 @@ def _theme_picker(app: App, report: IssueReport, issue: Issue, ratings: Sequence
 
     with attempt():
         found = app.cached(load, "themes", report.window, hash(tuple(rating.id for rating in ratings)))
-        if found.grouped:
+        if found.grouped and len(found.themes) > 1:
             theme = next((theme for theme in found.themes if theme.label == url.get("theme")), None)
             html.pickable(
                 "themes",
@@ -100,7 +102,10 @@ def _for_all(
     with st.container(horizontal=True, gap="xsmall"):
         rerun = st.button(f"Rerun all {len(ids):,}", disabled=app.locked)
         save = st.button("Make a suite", help="Saves all of these as test cases.", disabled=app.locked)
-        if lacking and st.button(f"Diagnose {len(lacking):,}", disabled=app.locked):
+        why_not = None if app.work.settings.model else "This needs a model. An admin can set EVALCORE_MODEL."
+        if lacking and st.button(
+            f"Diagnose {len(lacking):,}", help=why_not, disabled=app.locked or bool(why_not)
+        ):
             _diagnose(app, lacking)
         export_button(app, offers)
     if rerun:
@@ -118,9 +123,8 @@ def _for_all(
 
 @st.dialog("Rerun all")
 def _rerun_all(app: App, ids: list[str], name: str) -> None:
-    st.write(
-        f"This sends {wording.counted(len(ids), 'turn')} to the agent, each with its history, four at a time."
-    )
+    turns = wording.counted(len(ids), "turn")
+    st.write(f"This sends {turns} to the agent, each with its history, {CONCURRENCY} at a time.")
     if st.button("Start", type="primary"):
         with attempt(), st.spinner("Starting…"):
             report = app.work.rerun_turns(app.work.turns(feedback=ids), label=name, background=True)
@@ -129,11 +133,6 @@ def _rerun_all(app: App, ids: list[str], name: str) -> None:
 
 @st.dialog("Ask a model for a diagnosis")
 def _diagnose(app: App, lacking: list[str]) -> None:
-    if not app.work.settings.model:
-        html.notice(
-            "note", "No model is set, so no text is sent anywhere.", "An admin can set EVALCORE_MODEL."
-        )
-        return
     batch = lacking[:_MOST_DIAGNOSES]
     html.show(
         "prose",

@@ -53,7 +53,8 @@ def nothing_rated(app: App, report: IssueReport) -> None:
     elif newest:
         said = f"It has no calls either. The newest call was on {wording.moment(newest, app.work.zone)}."
     else:
-        said = "There are no calls at all yet. The Connection page shows which tables are read."
+        controls.no_calls(app)
+        return
     html.show("empty", f"Nothing was rated from {wording.period(report.window)}.", said)
     if newest and not report.total.calls:
         shown = Window.ending(newest.astimezone(app.work.zone).date(), 30)

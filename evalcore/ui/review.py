@@ -58,6 +58,8 @@ def review(app: App, comparison: Comparison) -> None:
                 html.notice("problem", failure.cause, failure.remedy)
         if waiting and not (peek or app.locked):
             _ask(app, waiting[0])
+            # The count makes it a new script for each pair, which is then read from its start.
+            html.script(f"document.querySelector('[data-testid=stMain]').scrollTo(0, 0) // {len(waiting)}")
         else:
             _result(comparison, verdicts, skipped=len(comparison.pairs) - len(queue))
 
@@ -69,16 +71,16 @@ def _ask(app: App, item: BlindPair) -> None:
     html.show("conversation", asked.history, asked.history_state, asked.question)
     left, right = word_diff(*item.texts)
     html.show("side_by_side", Card("Left", left), Card("Right", right), blind=True)
-    with st.container(horizontal=True, horizontal_alignment="center"):
+    with st.container(horizontal=True, key="choices"):
         for choice, (label, key) in _CHOICES.items():
             # Keyed by the pair, so that a key pressed twice never judges a pair that was not yet seen.
             st.button(label, f"{choice}_{pair.case}", on_click=_judge, args=(app, item, choice), shortcut=key)
-    st.text_input(
-        "Note",
-        key=_note_key(item),
-        placeholder="A note, saved with your choice",
-        label_visibility="collapsed",
-    )
+        st.text_input(
+            "Note",
+            key=_note_key(item),
+            placeholder="A note, saved with your choice",
+            label_visibility="collapsed",
+        )
 
 
 def _judge(app: App, item: BlindPair, choice: Choice) -> None:

@@ -67,8 +67,9 @@ def comparison_of(app: App, run: Run, base: str | None) -> Comparison:
     )
 
 
-def no_runs() -> None:
-    html.show("empty", "Nothing has been replayed yet.", "Rerun a thumbs-down, or run a suite of test cases.")
+def no_runs(app: App) -> None:
+    title = f"Nothing has been replayed yet{' for this organisation alone' if app.work.store.org else ''}."
+    html.show("empty", title, "Rerun a thumbs-down, or run a suite of test cases.")
     with controls.row():
         navigation.link("issues", "Go to the thumbs-down")
         navigation.link("cases", "Go to the test cases")
@@ -81,11 +82,11 @@ def progress(app: App, run: Run) -> None:
         run = app.work.run_summary(run.id)
         if run.state != "running":
             st.rerun()
-        errors = f", {wording.counted(run.errors, 'error')}" if run.errors else ""
-        said = (
-            "Asking the agent…" if run.total == 1 else f"{run.answered:,} of {run.total:,} answered{errors}"
-        )
-        st.progress(min(1.0, run.answered / run.total), said)
+        # While errors are sent again they still count as answered, and would fill the bar.
+        count, errors = (run.ok, 0) if run.answered >= run.total else (run.answered, run.errors)
+        failed = f", {wording.counted(errors, 'error')}" if errors else ""
+        said = "Asking the agent…" if run.total == 1 else f"{count:,} of {run.total:,} answered{failed}"
+        st.progress(min(1.0, count / run.total), said)
         with controls.row():
             if st.button("Cancel", disabled=app.locked):
                 app.work.cancel(run.id)
@@ -102,7 +103,7 @@ def ending(app: App, run: Run) -> None:
         return
     said = [_ENDINGS.get(run.state, "")] if missing else []
     said += [f"{missing:,} of {run.total:,} were not sent."] * bool(missing)
-    said += [f"{run.errors:,} gave no reply."] * bool(run.errors)
+    said += [f"{wording.counted(run.errors, 'replay')} gave no reply."] * bool(run.errors)
     with controls.row():
         html.notice("warning", " ".join(said) or "This run is done.", run.note)
         resume = bool(missing) and st.button("Resume", type="primary", disabled=app.locked)

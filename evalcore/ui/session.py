@@ -67,7 +67,7 @@ class App:
 
     @property
     def _scope(self) -> Hashable:
-        return self.work.source, self.work.store.org, id(self.work.store.transport)
+        return self.work.source, self.work.store.org, hash(self.work.settings)
 
 
 def forget_cached() -> None:
@@ -80,7 +80,7 @@ def page(title: str, *, needs_store: bool = True) -> Iterator[App]:
     """Every page's frame. Nothing is drawn or read for a visitor who is not let in."""
     navigation.ensure_navigation()
     st.set_page_config(page_title=f"{title} · evalcore")
-    html.add_style()
+    html.dress_page()
     try:
         settings = load_settings()
     except EvalcoreError as error:
@@ -88,20 +88,25 @@ def page(title: str, *, needs_store: bool = True) -> Iterator[App]:
         html.notice("problem", error.cause, error.remedy)
         st.stop()
     visitor = admit(settings)
-    account_menu(visitor)
+    strip = st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="right")
+    source, scope = strip.container(), strip.container(width="content")
+    with strip:
+        account_menu(visitor)
     try:
         with st.spinner("Opening the database. The first start takes a few seconds more…"):
             app = App(warm.shared_workspace(settings).acting(visitor.name, may_edit=visitor.may_edit))
         if needs_store:
-            app = App(app.work.acting(visitor.name, org=_organisation(app)))
+            with scope:
+                app = App(app.work.acting(visitor.name, org=_organisation(app)))
     except EvalcoreError as error:
         _dead_end(error, title)
         st.stop()
     url.write_cookies()
-    if app.work.source == "demo":
-        html.show("banner", "Demo data", "The company and its people are made up.")
-    elif app.work.source == "imported":
-        html.show("banner", "Imported logs", "A local copy. No database is connected.")
+    with source:
+        if app.work.source == "demo":
+            html.show("banner", "Demo data", "The company and its people are made up.")
+        elif app.work.source == "imported":
+            html.show("banner", "Imported logs", "A local copy. No database is connected.")
     if message := st.session_state.pop("toast", None):
         st.toast(message)
     try:
@@ -131,10 +136,10 @@ def _organisation(app: App) -> str | None:
         return None
     chosen, known = url.sticky("org").get("org"), app.status.organisations
     if chosen or len(known) > 1:
-        with st.sidebar:
-            url.select(
-                "org", "Organisation", known, none=_ALL_ORGANISATIONS, clears=url.EVERYTHING, free=True
-            )
+        looks: dict[str, Any] = {"label_visibility": "collapsed", "width": 240}
+        url.select(
+            "org", "Organisation", known, none=_ALL_ORGANISATIONS, clears=url.EVERYTHING, free=True, **looks
+        )
     return chosen
 
 

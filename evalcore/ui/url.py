@@ -7,6 +7,8 @@ from urllib.parse import quote, unquote
 
 import streamlit as st
 
+from evalcore.ui import html
+
 EVERYTHING = ("*",)
 
 
@@ -101,9 +103,7 @@ def write_cookies() -> None:
         for name, value in st.session_state.get("preferences", {}).items()
     ]
     # Always drawn, so that what follows it on the page keeps its place.
-    st.html(
-        f'<span class="ec-unseen"></span><script>{";".join(lines)}</script>', unsafe_allow_javascript=True
-    )
+    html.script(";".join(lines))
 
 
 def _wired(name: str, value: str, clears: Sequence[str]) -> dict[str, Any]:

@@ -107,7 +107,7 @@ def test_a_proxy_names_the_visitor_in_the_chosen_header(command, tmp_path, visit
         shows(visit(app.url, {"X-Person": "kim@example.com, eve@example.org"}), "did not say who you are")
         page = visit(app.url, {"X-Person": "Noor@example.com"})
         shows(page, "Salaries for noor@example.com, may edit: False")
-        assert re.search(r"noor@example.com\s+Viewer", page.get_by_test_id("stSidebar").inner_text())
+        assert re.search(r"noor@example.com\s+Viewer", page.get_by_test_id("stMain").inner_text())
 
 
 @pytest.fixture

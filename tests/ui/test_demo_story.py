@@ -107,6 +107,12 @@ def test_the_issue_list_downloads_in_both_forms_and_as_a_report(user, demo):
     user.follow("Issues")
     assert user.params["days"] == "7"
 
+    # Each of these pages wrote its address itself, which must not cost a step.
+    user.follow("Compare")
+    for expected in ("/issues?days=7", "/?days=7", "/?days=30"):
+        user.act(user.page.go_back)
+        assert user.page.url == user.url + expected
+
 
 def test_a_dutch_excel_is_remembered(user):
     user.open()
@@ -129,7 +135,10 @@ def test_the_suite_shows_the_regression_and_is_reviewed_by_keyboard(user, demo):
     pairs = demo.blind_pairs(demo.compare(None, run))
     assert len(pairs) >= 20
     assert not re.search("Previous|Current|hr-assistant| ms", user.page.locator(".ec-sides").inner_html())
+    user.page.get_by_role("textbox", name="Note").fill("Both miss the point")
+    user.act(lambda: user.page.keyboard.press("Enter"))
     user.act(lambda: user.page.keyboard.press("b"))
+    assert [(v.verdict, v.note) for v in demo.verdicts(run)] == [("both_bad", "Both miss the point")]
     user.act(lambda: user.page.keyboard.press("u"))
     assert demo.verdicts(run) == []
 

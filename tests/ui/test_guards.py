@@ -1,5 +1,8 @@
 """The real pages before sign-in, for a viewer, and while the database is away."""
 
+import ast
+from pathlib import Path
+
 import psycopg
 import pytest
 
@@ -28,13 +31,22 @@ def environment(direct_team, http_agent):
     return direct_team.environment(http_agent) | BEHIND_A_PROXY
 
 
-@pytest.mark.parametrize("first", PAGES)
-def test_a_deep_link_as_the_first_request_shows_nothing_before_sign_in(browser, environment, tmp_path, first):
+def test_every_page_does_all_of_its_work_inside_the_guard():
+    scripts = sorted((Path(__file__).parents[2] / "pages").glob("*.py"))
+    assert {script.stem for script in scripts} == set(PAGES)
+    for script in scripts:
+        *before, last = ast.parse(script.read_text(encoding="utf-8")).body
+        assert ast.unparse(last).startswith("with page(")
+        assert not any(isinstance(node, ast.Call) for statement in before for node in ast.walk(statement))
+
+
+def test_no_deep_link_shows_anything_before_sign_in_not_even_the_first(browser, environment, tmp_path):
     with running_app(environment, cwd=tmp_path) as app, visiting(browser, app.url) as stranger:
         sent = []
         stranger.page.on("websocket", lambda socket: socket.on("framereceived", sent.append))
-        stranger.open(first)
-        assert "The proxy did not say who you are" in stranger.text
+        for name in (*PAGES[2:], "issues", ""):
+            stranger.open(name)
+            assert "The proxy did not say who you are" in stranger.text
         assert sent and not any(b"private" in frame for frame in sent)
 
 

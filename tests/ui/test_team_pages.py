@@ -80,10 +80,10 @@ def prose(user):
 
 def test_without_data_every_page_says_so(user):
     user.look()
-    assert "Nothing was rated" in user.text and "There are no calls at all yet" in user.text
+    assert "There are no calls yet" in user.text and "See which tables are read" in user.text
     assert user.page.get_by_test_id("stPlotlyChart").count() == 0
     for page, said in {
-        "Issues": "Nothing was rated",
+        "Issues": "There are no calls yet",
         "Call logs": "There are no calls yet",
         "Test cases": "There are no test cases yet",
         "Compare": "Nothing has been replayed yet",
@@ -194,6 +194,7 @@ def test_a_case_is_written_run_changed_and_compared(user, team, agent):
         user.type(role.capitalize(), text)
     user.type("Question", "And next year?")
     user.type("The reply must contain", "thirteen")
+    user.type("Or a new suite", "Leave")
     user.press("Save")
     user.click(user.page.get_by_role("button", name=re.compile("Run$")))
     user.await_pair()
@@ -204,10 +205,13 @@ def test_a_case_is_written_run_changed_and_compared(user, team, agent):
     user.press("Approve as reference")
     user.follow("Open the case")
     user.press("Edit")
-    user.type("Question", "And in 2030?")
+    user.dialog.get_by_role("textbox", name="Question").fill("And in 2030?")
+    user.page.keyboard.press("Escape")
     user.press("Save")
+    user.dialog.wait_for(state="hidden")
     [case] = team.connect().cases()
     assert (case.inbound_text, len(case.conversation_history)) == ("And in 2030?", 2)
+    assert (case.name, case.suites) == ("And in 2030?", ["Leave"])
     assert case.reference == "You asked: And next year?"
 
     user.open("compare", run=run)
@@ -257,10 +261,13 @@ def test_a_run_goes_on_without_its_tab_and_its_errors_are_rerun(browser, app, us
 
     user.page.goto(f"{app.url}/compare")
     user.await_pair()
-    assert "2 gave no reply" in user.text and "HTTP 500" in user.text
+    assert "2 replays gave no reply" in user.text and "HTTP 500" in user.text
     agent.requests.clear()
-    agent.respond = lambda request: "Fine"
+    go_on.clear()
+    agent.respond = lambda request: go_on.wait(60) and "Fine"
     user.button("Rerun the errors").click()
+    user.page.get_by_text("4 of 6 answered").wait_for()
+    go_on.set()
     user.page.get_by_text("Unpaired 6").wait_for()
     assert sorted(request["inboundText"] for request in agent.requests) == ["Question 1", "Question 2"]
 

@@ -10,10 +10,13 @@ export default function ({ data, parentElement, setTriggerValue }) {
   if (root.shown !== data.html) {
     // The same list with another open item keeps its place and the keyboard's focus.
     const first = () => root.querySelector("[data-pick]")?.dataset.pick;
+    const open = () => root.querySelector(".ec-list .ec-open [data-pick]");
     const before = { first: first(), top: root.firstElementChild?.scrollTop };
     const focused = root.contains(document.activeElement) && document.activeElement.dataset.pick;
     root.innerHTML = root.shown = data.html;
     if (before.first === first() && before.top) root.firstElementChild.scrollTop = before.top;
+    if (root.open !== open()?.dataset.pick) reveal(open()?.parentElement);
+    root.open = open()?.dataset.pick;
     if (focused) root.querySelector(`[data-pick="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true });
     root.ticked = undefined;
   }
@@ -33,4 +36,12 @@ export default function ({ data, parentElement, setTriggerValue }) {
   root.onkeydown = (event) => {
     if (event.key === "Enter" && event.target.matches("tr[data-pick]")) event.target.click();
   };
+}
+
+// Scrolls the list, and not the page, to an item that a link or a save has opened.
+function reveal(item) {
+  if (!item) return;
+  const list = item.parentElement;
+  const top = item.getBoundingClientRect().top - list.getBoundingClientRect().top;
+  if (top + item.offsetHeight < 0 || top > list.clientHeight) list.scrollTop += top - list.clientHeight / 3;
 }

@@ -1,0 +1,20 @@
+// What every page needs of the browser. It runs once for each tab.
+if (!window.evalcorePage) {
+  window.evalcorePage = true;
+
+  // Streamlit makes a step in the history of every change of address, also of those that a page makes by itself,
+  // and Back would never get past them. One act of the visitor makes one step.
+  let acted = false;
+  for (const act of ["pointerdown", "keydown"]) addEventListener(act, () => (acted = true), true);
+  addEventListener("popstate", () => (acted = false));
+  history.pushState = (state, title, address) => {
+    const step = acted && new URL(address, location.href).href !== location.href;
+    History.prototype[step ? "pushState" : "replaceState"].call(history, state, title, address);
+    if (step) acted = false;
+  };
+
+  // A field keeps the review's keys to itself, so Enter leaves it.
+  addEventListener("keyup", ({ key, target }) => {
+    if (key === "Enter" && target.matches(":is(.st-key-choices, .st-key-reviewer) input")) target.blur();
+  });
+}
