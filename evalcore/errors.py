@@ -29,6 +29,10 @@ class StoreUnavailableError(StoreError):
     """The database cannot be reached or is too busy right now; trying again may work."""
 
 
+class RequestRefusedError(StoreError):
+    """A gateway before the database will not pass on this very request, for its size or its text."""
+
+
 class SetupNeededError(StoreError):
     """evalcore's SQL is missing, outdated or no longer fits the team's tables."""
 
@@ -51,3 +55,7 @@ class AgentBusyError(AgentError):
 
 class ModelError(EvalcoreError):
     """The language or embedding model failed, refused or answered something else."""
+
+
+class ModelBusyError(ModelError):
+    """The model's service turned the request away unprocessed (HTTP 429)."""

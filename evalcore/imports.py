@@ -60,6 +60,11 @@ def import_logs(
             "A database is connected, and logs are never imported into it.",
             "Unset EVALCORE_DATABASE_URL, SUPABASE_URL and SUPABASE_KEY to work on imported logs.",
         )
+    if settings.org_id:
+        raise InputError(
+            "An organisation is set, and a file of logs can hold or replace the rows of any.",
+            "Import it without EVALCORE_ORG_ID.",
+        )
     store = open_store(settings, "imported")
     transport = cast("PostgresTransport", store.transport)
     with closing(transport), local_server(settings.home).lock("import"):

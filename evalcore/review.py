@@ -80,10 +80,10 @@ class Review(Scope):
         return [Verdict.model_validate(row) for row in self.store.call("verdicts", run=run)]
 
     def blind_pairs(self, comparison: Comparison) -> list[BlindPair]:
-        """The pairs worth a look: those with two replies that differ."""
+        """The pairs whose replies differ. Shuffled, so that half a review is a fair sample."""
         return [
-            BlindPair(pair=pair, current_is_left=_coin(pair.run, pair.case, self.reviewer))
-            for pair in comparison.pairs
+            BlindPair(pair=pair, current_is_left=_lot(pair.run, pair.case, self.reviewer)[0] < 128)
+            for pair in sorted(comparison.pairs, key=lambda pair: _lot(pair.run, pair.case))
             if None not in (pair.previous, pair.current) and pair.previous != pair.current
         ]
 
@@ -126,5 +126,5 @@ def _proof(verdicts: Iterable[Verdict]) -> Proof:
     )
 
 
-def _coin(*keys: str) -> bool:
-    return hashlib.sha256("\n".join(keys).encode(errors="replace")).digest()[0] < 128
+def _lot(*keys: str) -> bytes:
+    return hashlib.sha256("\n".join(keys).encode(errors="replace")).digest()

@@ -116,10 +116,14 @@ class Runs(Cases):
         run: str | None = None,
         *,
         errors: bool = False,
+        concurrency: int | None = None,
+        timeout: float | None = None,
         background: bool = False,
         progress: "Progress | None" = None,
     ) -> RunReport:
         """Send what a run still lacks, and with `errors` what failed. By default the newest unfinished run."""
+        pace = {"concurrency": concurrency, "timeout": timeout}
+        _check(pace)
         if run is None:
             newest = [r for r in self.runs() if r.errors] if errors else []
             if not (newest := newest or self.runs(limit=1, unfinished=True)):
@@ -127,9 +131,9 @@ class Runs(Cases):
             run = newest[0].id
         if background:
             self.agent()
-            return self._in_background(self._reopen(run), errors)
+            return self._in_background(self._reopen(run, pace), errors)
         with self._worker() as worker:
-            worker.work(self._reopen(run).id, errors_too=errors, progress=progress)
+            worker.work(self._reopen(run, pace).id, errors_too=errors, progress=progress)
         return self.results(run)
 
     def work(self, run: str, *, errors_too: bool = False) -> None:
@@ -159,11 +163,7 @@ class Runs(Cases):
 
     def _launch(self, background: bool, progress: "Progress | None", **plan: Any) -> RunReport:
         plan = {"concurrency": CONCURRENCY, "repeat": 1, "timeout": TIMEOUT} | plan
-        for name, most in LIMITS.items():
-            if not 0 < plan[name] <= most:
-                raise InputError(
-                    f"A run's {name} cannot be {plan[name]}.", f"Choose above 0, and at most {most}."
-                )
+        _check(plan)
         for position, item in enumerate(plan.get("turns", [])):
             item["position"] = position
         plan |= {"id": secrets.token_hex(6), "author": self.user, "agent": self.agent_name()}
@@ -175,9 +175,11 @@ class Runs(Cases):
             worker.work(plan["id"], progress=progress)
         return self.results(plan["id"])
 
-    def _reopen(self, run: str) -> Run:
+    def _reopen(self, run: str, pace: dict[str, Any]) -> Run:
         deadline, late = time.monotonic() + _TAKEOVER_SECONDS, False
-        while (reopened := self._editing().call("reopen_run", run=run, unclaimed=late)["run"]) is None:
+        while (
+            reopened := self._editing().call("reopen_run", run=run, unclaimed=late, **pace)["run"]
+        ) is None:
             if late:
                 raise InputError(f"Run {run} is still being worked on.", "Wait for it to end, or cancel it.")
             time.sleep(0.25)
@@ -198,6 +200,14 @@ class Runs(Cases):
         from evalcore.replay.worker import Worker
 
         return Worker(self._editing(), self.agent())
+
+
+def _check(plan: dict[str, Any]) -> None:
+    for name, most in LIMITS.items():
+        if plan.get(name) is not None and not 0 < plan[name] <= most:
+            raise InputError(
+                f"A run's {name} cannot be {plan[name]}.", f"Choose above 0, and at most {most}."
+            )
 
 
 def _item_of(turn: Turn) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from evalcore.agents.language_model import LanguageModel
 from evalcore.agents.library import Library, read_articles
 from evalcore.agents.words import language_of, sounds_like_follow_up
-from evalcore.errors import AgentError, InputError, ModelError
+from evalcore.errors import AgentBusyError, AgentError, InputError, ModelBusyError, ModelError
 from evalcore.models.turns import AgentReply, AgentRequest, Document, LogParams, Message
 from evalcore.settings import Settings
 
@@ -84,7 +84,8 @@ class BuiltinAgent:
             try:
                 completion = await self._model.complete(facts.system_prompt or "", messages)
             except ModelError as error:
-                raise AgentError(error.cause, error.remedy) from None
+                failure = AgentBusyError if isinstance(error, ModelBusyError) else AgentError
+                raise failure(error.cause, error.remedy) from None
             reply = completion.text
             facts = facts.model_copy(update={"model": completion.model, "total_tokens": completion.tokens})
         latency = round((time.perf_counter() - started) * 1000)
@@ -95,6 +96,11 @@ class BuiltinAgent:
             await self._model.close()
 
 
+def replay_model(settings: Settings) -> LanguageModel | None:
+    """Without retries, which would count as latency, and with the run's time-out in charge."""
+    return LanguageModel(settings, timeout=3600, retries=0) if settings.model else None
+
+
 def builtin_agent(settings: Settings) -> BuiltinAgent:
     if settings.documents is None:
         raise InputError(
@@ -102,5 +108,4 @@ def builtin_agent(settings: Settings) -> BuiltinAgent:
             "Set EVALCORE_DOCUMENTS to a folder of .md or .txt files, with a subfolder for each intent.",
         )
     library = Library(read_articles(settings.documents.expanduser()))
-    model = LanguageModel(settings) if settings.model else None
-    return BuiltinAgent(Pipeline(routes=library, library=library), model, version="builtin")
+    return BuiltinAgent(Pipeline(routes=library, library=library), replay_model(settings), version="builtin")

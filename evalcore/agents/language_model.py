@@ -1,6 +1,7 @@
 """Completions and embeddings from any OpenAI-compatible service. No other module touches `openai`."""
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from pydantic import Field, FiniteFloat
 
 from evalcore.agents.secrecy import excerpt
-from evalcore.errors import ModelError
+from evalcore.errors import ModelBusyError, ModelError
 from evalcore.models.base import Model, storable
 from evalcore.models.turns import Amount, Message
 from evalcore.settings import Settings
@@ -84,6 +85,7 @@ class LanguageModel:
         self._settings = settings
         self._timeout = timeout
         self._retries = retries
+        self._knows_store = True
         self._client: AsyncOpenAI | None = None
 
     async def complete(self, system: str, messages: Sequence[Message]) -> Completion:
@@ -91,9 +93,7 @@ class LanguageModel:
         turns: list[Any] = [{"role": "system", "content": storable(system)}]
         turns += [{"role": message.role, "content": storable(message.content)} for message in messages]
         with self._explained():
-            completions = self._connect().chat.completions.with_raw_response
-            response = await completions.create(model=model, messages=turns, store=False)
-            chat = _Chat.model_validate_json(response.content)
+            chat = _Chat.model_validate_json(await self._chat(model, turns))
         said, ending = chat.choices[0].message, chat.choices[0].finish_reason
         if said.refusal:
             raise ModelError(f"The model refused: “{excerpt(said.refusal, self._settings)}”.", _TRY_AGAIN)
@@ -125,6 +125,20 @@ class LanguageModel:
             await self._client.close()
             self._client = None
 
+    async def _chat(self, model: str, turns: list[Any]) -> bytes:
+        from openai import APIStatusError
+
+        create = self._connect().chat.completions.with_raw_response.create
+        if self._knows_store:
+            try:
+                return (await create(model=model, messages=turns, store=False)).content
+            except APIStatusError as error:
+                # Some compatible services refuse a field that they do not know.
+                if error.status_code not in (400, 422) or not re.search(r"\bstore\b", error.response.text):
+                    raise
+                self._knows_store = False
+        return (await create(model=model, messages=turns)).content
+
     def _connect(self) -> "AsyncOpenAI":
         from openai import AsyncOpenAI
 
@@ -155,7 +169,8 @@ class LanguageModel:
             status, remedy = error.status_code, _REMEDIES.get(error.status_code, _CHECK_SERVICE)
             # A refusal of the key quotes a part of it.
             said = "" if status == 401 else f": “{excerpt(error.response.text, self._settings)}”"
-            raise ModelError(f"The model's service answered HTTP {status}{said}.", remedy) from None
+            failure = ModelBusyError if status == 429 else ModelError
+            raise failure(f"The model's service answered HTTP {status}{said}.", remedy) from None
         except (openai.OpenAIError, httpx2.InvalidURL):
             raise ModelError("The model's service cannot be reached.", _CHECK_SERVICE) from None
         except UnicodeEncodeError:

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from evalcore.cli.streams import is_unicode, note, printable, write
-from evalcore.errors import InputError
 
 if TYPE_CHECKING:
     from evalcore.scope import Source
@@ -120,8 +119,6 @@ def counted(number: int, noun: str) -> str:
 def save_file(path: Path, content: bytes) -> None:
     from evalcore.files.writer import replacing
 
-    if path.exists() and not path.is_file():
-        raise InputError(f"{path} is a folder or a device.", "Name a file.")
     with replacing(path) as stream:
         stream.write(content)
     note(f"Wrote {path}.")

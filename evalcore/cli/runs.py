@@ -78,12 +78,12 @@ def run(
     with opened(as_json) as (workspace, out):
         with watching() as watch:
             if resume or errors:
-                if plan:
-                    note(
-                        f"A run keeps the options that it began with, so --{', --'.join(plan)} has no effect."
-                    )
+                if kept := _given(repeat=repeat, label=label):
+                    note(f"A run keeps its repeats and label, so --{', --'.join(kept)} has no effect.")
                 which = _to_resume(workspace, earlier, suite, errors=errors)
-                report = workspace.resume(which, errors=errors, progress=watch)
+                report = workspace.resume(
+                    which, errors=errors, concurrency=concurrency, timeout=timeout, progress=watch
+                )
             else:
                 report = workspace.run(suite, cases=cases, progress=watch, **plan)
         failed = _failed_checks(workspace, report)

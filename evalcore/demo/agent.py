@@ -3,8 +3,7 @@
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from evalcore.agents.builtin import BuiltinAgent, Pipeline
-from evalcore.agents.language_model import LanguageModel
+from evalcore.agents.builtin import BuiltinAgent, Pipeline, replay_model
 from evalcore.agents.library import Article, Library, read_articles
 from evalcore.agents.protocol import Agent
 from evalcore.demo import story
@@ -54,5 +53,5 @@ def in_production(days_ago: int) -> tuple[Release, str]:
 def demo_agent(settings: Settings, version: int = 2) -> Agent:
     """Version 1 is in production today. Version 2 is the candidate, and uses the model if one is set."""
     release = {1: _V1_4, 2: _V2}[version]
-    model = LanguageModel(settings) if settings.model and version == 2 else None
+    model = replay_model(settings) if version == 2 else None
     return BuiltinAgent(release.pipeline(read_articles(DOCUMENTS)), model, release.name)

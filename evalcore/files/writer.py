@@ -76,6 +76,8 @@ def save(
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A stream that takes the place of `path` once it has been written whole."""
     target = path.resolve()
+    if target.exists() and not target.is_file():
+        raise InputError(f"{path} is a folder or a device.", "Name a file.")
     partial = target.with_name(f".evalcore-{secrets.token_hex(6)}.partial")
     try:
         stream = partial.open("xb")

@@ -1,33 +1,10 @@
 """Runs, and what the agent answered in them."""
 
-import json
-from contextlib import suppress
 from datetime import datetime
-from typing import Annotated, Any, Literal
-
-from pydantic import BeforeValidator
+from typing import Literal
 
 from evalcore.models.base import Model
-from evalcore.models.turns import Document
-
-
-def _documents(logged: Any) -> list[Document] | None:
-    """Teams log what they retrieved in many shapes; one that is not ours is shown as it stands."""
-    if isinstance(logged, str):
-        with suppress(ValueError):
-            logged = json.loads(logged)
-    if logged is None:
-        return None
-    return [_document(entry) for entry in (logged if isinstance(logged, list) else [logged])]
-
-
-def _document(entry: Any) -> Document:
-    with suppress(ValueError):
-        if (document := Document.model_validate(entry)).id or document.title:
-            return document
-    return Document(
-        title=entry if isinstance(entry, str) else json.dumps(entry, ensure_ascii=False, default=dict)
-    )
+from evalcore.models.turns import Retrieved
 
 
 class Result(Model):
@@ -47,7 +24,7 @@ class Result(Model):
     intent: str | None = None
     model: str | None = None
     system_prompt: str | None = None
-    retrieved: Annotated[list[Document] | None, BeforeValidator(_documents)] = None
+    retrieved: Retrieved = None
     agent_version: str | None = None
     created_at: datetime | None = None
 

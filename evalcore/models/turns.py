@@ -1,9 +1,12 @@
 """One turn of a conversation: what the agent is asked, and what it answers."""
 
+import json
+from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError, field_validator
 from pydantic.alias_generators import to_camel
 
 from evalcore.models.base import Model
@@ -43,6 +46,28 @@ class Document(Model):
         return self.title or self.id or "(untitled)"
 
 
+def _documents(logged: Any) -> list[Document] | None:
+    """Teams log what they retrieved in many shapes; one that is not ours is shown as it stands."""
+    if isinstance(logged, str):
+        with suppress(ValueError):
+            logged = json.loads(logged)
+    if logged is None:
+        return None
+    return [_document(entry) for entry in (logged if isinstance(logged, list) else [logged])]
+
+
+def _document(entry: Any) -> Document:
+    with suppress(ValueError):
+        if (document := Document.model_validate(entry)).id or document.title:
+            return document
+    return Document(
+        title=entry if isinstance(entry, str) else json.dumps(entry, ensure_ascii=False, default=dict)
+    )
+
+
+Retrieved = Annotated[list[Document] | None, BeforeValidator(_documents)]
+
+
 class Wire(Model):
     """Spelled in camelCase over HTTP; either spelling is read."""
 
@@ -78,10 +103,21 @@ class LogParams(Model):
     intent: str | None = None
     model: str | None = None
     system_prompt: str | None = None
-    retrieved: list[Document] | None = None
+    retrieved: Retrieved = None
+
+    @field_validator("*", mode="wrap")
+    @classmethod
+    def _unknown_if_odd(cls, value: Any, read: Callable[[Any], Any]) -> Any:
+        """An odd figure must not cost the reply that it came with."""
+        try:
+            return read(value)
+        except (ValueError, TypeError):
+            return None
 
 
 class AgentReply(Wire):
     reply: str = Field(strict=True)
-    log_params: LogParams = Field(default_factory=LogParams)
+    log_params: Annotated[LogParams, BeforeValidator(lambda given: given or {})] = Field(
+        default_factory=LogParams
+    )
     call_log_id: str | None = None

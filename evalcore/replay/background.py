@@ -36,7 +36,9 @@ def start_worker(scope: Scope, run: str, *, errors_too: bool, on_failure: Callab
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
+            # Either keeps it alive when the terminal closes: the first on POSIX, the second on Windows.
             start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
     except OSError as error:
         report(f"could not be started ({error.strerror})")

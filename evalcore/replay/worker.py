@@ -13,7 +13,7 @@ from types import TracebackType
 from typing import Any, Self, TypeVar
 
 from evalcore.agents.protocol import Agent
-from evalcore.errors import EvalcoreError, StoreError
+from evalcore.errors import EvalcoreError, RequestRefusedError, StoreError
 from evalcore.models.results import Run
 from evalcore.replay.sender import Job, Row, Sender
 from evalcore.store.client import Store
@@ -141,13 +141,22 @@ class Worker:
                 return go_on
 
     def _save(self, run: Run, **ending: Any) -> bool:
+        room = _CHARACTERS_A_REQUEST
         while True:
             sizes = accumulate(len(str(row)) for row, _ in self._unsaved)
-            count = max(1, sum(size <= _CHARACTERS_A_REQUEST for size in sizes))
+            count = max(1, sum(size <= room for size in sizes))
             results, rest = [row for row, _ in self._unsaved[:count]], self._unsaved[count:]
-            answer = self._store.call(
-                "save_results", run=run.id, worker=self._name, results=results, **({} if rest else ending)
-            )
+            try:
+                answer = self._store.call(
+                    "save_results", run=run.id, worker=self._name, results=results, **({} if rest else ending)
+                )
+            except RequestRefusedError as refusal:
+                # One reply that can never be stored must not take the others with it.
+                if len(results) > 1:
+                    room = 0
+                elif not (results and _strip(results[0], f"The reply could not be stored. {refusal}")):
+                    raise
+                continue
             self._unsaved = rest
             if not rest:
                 return bool(answer["go_on"])
@@ -159,6 +168,17 @@ class Worker:
 
     def _start(self, work: Coroutine[Any, Any, _T]) -> Future[_T]:
         return asyncio.run_coroutine_threadsafe(work, self._loop)
+
+
+def _strip(result: Row, error: str) -> bool:
+    """Make a result an error with none of the agent's text. False if it already is that."""
+    if result.get("error") == error:
+        return False
+    result |= dict.fromkeys(["reply", "intent", "system_prompt", "retrieved"]) | {
+        "status": "error",
+        "error": error,
+    }
+    return True
 
 
 def _release(events: list[asyncio.Event]) -> None:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import Field
 
+from evalcore.errors import InputError
 from evalcore.models.base import Model
 
 if TYPE_CHECKING:
@@ -60,6 +61,11 @@ def build(
     starting: Callable[[Index], Any] = lambda index: None,
 ) -> None:
     with transport.connection() as connection:
+        if connection.info.port == 6543:
+            raise InputError(
+                "Port 6543 is the pooler in transaction mode, where a build's settings would reach other clients.",
+                "Use port 5432 in EVALCORE_DATABASE_URL for this one command.",
+            )
         # A concurrent build waits for older transactions to end, and blocks nobody while it does.
         connection.execute("set statement_timeout = 0; set lock_timeout = 0")
         try:

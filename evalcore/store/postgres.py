@@ -24,7 +24,7 @@ _REASONS = {
     "user not found": "the pooler does not know the user (Supabase's is postgres.<project ref>)",
     "permission denied": "the user may not connect to this database",
     "pg_hba": "it does not let this user in from this machine",
-    "resolve host": "its host name is unknown",
+    "resolve host": "its host name is unknown (Supabase's direct host needs IPv6; its pooler does not)",
     "refused": "nothing listens on that host and port",
     "unreachable": "there is no route to it (Supabase's direct host needs IPv6; its pooler does not)",
     "timeout": "it did not answer in time",
@@ -45,12 +45,15 @@ class PostgresTransport:
 
     def call(self, function: str, args: str) -> Any:
         # One round trip, and nothing that outlasts the transaction, as a pooler in transaction mode requires.
-        query = sql.SQL("set local statement_timeout = {}; select public.{}({})").format(
-            STATEMENT_SECONDS * 1000, sql.Identifier(function), args
-        )
+        # `args` is bound, since the server's log keeps the whole text of a statement that fails.
         with self.connection() as connection:
-            cursor = connection.execute(query)
-            cursor.nextset()
+            with connection.pipeline():
+                connection.execute(
+                    "select set_config('statement_timeout', %s, true)", [f"{STATEMENT_SECONDS}s"]
+                )
+                cursor = connection.execute(
+                    sql.SQL("select public.{}(%s)").format(sql.Identifier(function)), [args]
+                )
             return cursor.fetchall()[0][0]
 
     @contextmanager

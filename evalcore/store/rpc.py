@@ -1,20 +1,27 @@
 """The transport for a Supabase project, through its API."""
 
 import re
+import time
 from typing import Any
 
 import httpx
 from postgrest import APIError
 from supabase import ClientOptions, SupabaseException, create_client
 
-from evalcore.errors import InputError, StoreError, StoreUnavailableError
+from evalcore.errors import InputError, RequestRefusedError, StoreError, StoreUnavailableError
 from evalcore.store.transport import SECRET_KEY, STATEMENT_SECONDS, explained
 
 _CHECK_URL = (
     "Check that SUPABASE_URL is the project's URL (https://….supabase.co), and that it is not paused."
 )
-# An SQLSTATE, or a code of PostgREST's other than those for a bad token.
-_DATABASE_ERROR = re.compile(rb'"code"\s*:\s*"(?:[0-9A-Z]{5}|PGRST(?!30)\d{3})"')
+# An SQLSTATE, Supabase Lite's stand-in for one, or a code of PostgREST's other than those for a bad token.
+_DATABASE_ERROR = re.compile(rb'"code"\s*:\s*"(?:[0-9A-Z]{5}|SUP|PGRST(?!30)\d{3})"')
+_DIRECT = "Connect with EVALCORE_DATABASE_URL, which does not pass through the gateway."
+_WAITS_FOR_A_CLOCK = (0.25, 1, 2)
+
+
+class _ClockAheadError(StoreUnavailableError):
+    """The gateway's token for a secret key is at times a moment too new for the API. No SQL has run then."""
 
 
 class RpcTransport:
@@ -50,6 +57,14 @@ class RpcTransport:
         self._http.close()
 
     def _post(self, function: str, args: str) -> Any:
+        for seconds in _WAITS_FOR_A_CLOCK:
+            try:
+                return self._post_once(function, args)
+            except _ClockAheadError:
+                time.sleep(seconds)
+        return self._post_once(function, args)
+
+    def _post_once(self, function: str, args: str) -> Any:
         try:
             answer = self._client.rpc(function, {"args": args}).execute().data
         except APIError as error:
@@ -72,6 +87,18 @@ def _refuse_foreign_errors(response: httpx.Response) -> None:
     if response.is_success or _DATABASE_ERROR.search(response.read()):
         return
     status = response.status_code
+    if status == 401 and b"issued at future" in response.content:
+        raise _ClockAheadError(
+            "Supabase's gateway and its API disagree about the time.", "Try again in a moment."
+        )
+    if status == 402:
+        raise StoreError("The Supabase project is restricted (HTTP 402).", "See its usage and billing.")
+    if status == 413:
+        raise RequestRefusedError("Supabase's gateway finds this request too large.", _DIRECT)
+    if status == 403 and "html" in response.headers.get("content-type", ""):
+        raise RequestRefusedError(
+            "A firewall before Supabase refused this request, perhaps for its text.", _DIRECT
+        )
     if status in (401, 403):
         raise StoreError("Supabase does not accept SUPABASE_KEY; it may be mistyped or revoked.", SECRET_KEY)
     if status >= 500 or status == 429:

@@ -43,6 +43,11 @@ def explained(code: str, message: str, detail: str | None = None, hint: str | No
             f"A table has changed since evalcore was set up ({said}).",
             "Run `evalcore setup` again; `evalcore doctor` says what changed.",
         )
+    if code == "PGRST106":
+        return StoreError(
+            "The project's API does not serve the schema public.",
+            "Add it to the exposed schemas, or connect with EVALCORE_DATABASE_URL.",
+        )
     if code == "42501":
         return _denied(said)
     if code == "57014" or "statement timeout" in message:

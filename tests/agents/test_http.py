@@ -94,7 +94,6 @@ def test_a_stopped_agent_is_down():
         ((200, []), AgentError, "not an object"),
         ({"text": "Hi"}, AgentError, "reply: Field required"),
         ({"reply": 5}, AgentError, "reply: Input should be a valid string"),
-        ({"reply": "", "logParams": {"total_tokens": -1}}, AgentError, "logParams.total_tokens"),
         # Claims more than it sends, so only a client that stops reading ever finishes.
         ((200, b" " * 2_100_000, {"Content-Length": 10**10}), AgentError, "more than 2 MB"),
         (None, AgentError, "broke off"),

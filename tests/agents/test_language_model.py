@@ -137,3 +137,9 @@ def test_vectors_that_do_not_fit_the_texts_are_refused(openai_server, vectors):
     }
     with pytest.raises(ModelError):
         use(openai_server, lambda model: model.embed(["a", "b"]))
+
+
+def test_a_service_that_does_not_know_the_store_field_is_asked_without_it(openai_server):
+    openai_server.respond = lambda request: (400, 'Unknown name "store"') if "store" in request else "Hello"
+    assert use(openai_server, complete).text == "Hello"
+    assert ["store" in request for request in openai_server.requests] == [True, False]

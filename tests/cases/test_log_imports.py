@@ -99,3 +99,9 @@ def test_logs_are_never_imported_into_a_connected_database(team, tmp_path):
     with pytest.raises(InputError, match="never imported"):
         import_logs(team.connect().settings, "calls", tmp_path / "calls.csv")
     assert team.sql("select count(*) from ai_call_logs") == [(0,)]
+
+
+def test_logs_are_not_imported_while_an_organisation_is_set(settings, tmp_path):
+    (tmp_path / "calls.csv").write_text(FILES["calls"])
+    with pytest.raises(InputError, match="An organisation is set"):
+        import_logs(settings.model_copy(update={"org_id": "a"}), "calls", tmp_path / "calls.csv")

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from evalcore import CaseDraft, Message
-from evalcore.errors import AgentDownError, AgentError, InputError, NotFoundError
+from evalcore.errors import AgentDownError, AgentError, InputError, NotFoundError, RequestRefusedError
 
 HISTORY = [
     {"role": "user", "content": "How many leave days do I have?"},
@@ -280,3 +280,42 @@ def test_replies_that_do_not_fit_one_request_are_saved_in_several(direct, write,
     write(direct, 40)
     run = direct.run(concurrency=20).summary
     assert (run.state, run.ok) == ("done", 40)
+
+
+@pytest.mark.parametrize("params", [None, {"total_tokens": -1, "intent": {"name": "leave"}}])
+def test_odd_log_params_do_not_cost_the_reply(direct, http_agent, write, params):
+    write(direct, 1)
+    http_agent.respond = lambda _: {"reply": "Fine", "logParams": params}
+    [result] = direct.run().results
+    assert (result.reply, result.tokens, result.intent) == ("Fine", None, None)
+
+
+def test_documents_in_a_teams_own_shape_read_the_same_in_a_log_and_a_replay(direct_team, direct, http_agent):
+    retrieved = ["a.md", {"source": "b.md"}]
+    ids = direct_team.turn("Which?", rating="negative", retrieved=retrieved)
+    http_agent.respond = lambda _: {"reply": "These", "logParams": {"retrieved": retrieved}}
+    replayed = direct.rerun(ids["feedback"]).result.retrieved
+    assert replayed == direct.turn(call=ids["call"]).production.retrieved
+    assert [document.name for document in replayed] == ["a.md", '{"source": "b.md"}']
+
+
+def test_time_outs_are_sent_again_with_more_time(direct, http_agent, write):
+    write(direct, 1)
+    http_agent.respond = lambda _: time.sleep(0.3) or "At last"
+    run = direct.run(timeout=0.05).run
+    assert direct.resume(run, errors=True, timeout=30).results[0].reply == "At last"
+
+
+def test_a_reply_that_a_firewall_refuses_becomes_an_error_and_the_others_are_kept(direct, write, monkeypatch):
+    write(direct, ["one", "forbidden", "three", "four"])
+    passed_on = direct.store.transport.call
+
+    def firewall(function, args):
+        if "You asked: forbidden" in args:
+            raise RequestRefusedError("A firewall refused it.", "Connect directly.")
+        return passed_on(function, args)
+
+    monkeypatch.setattr(direct.store.transport, "call", firewall)
+    results = direct.run().results
+    assert [result.status for result in results] == ["ok", "error", "ok", "ok"]
+    assert "A firewall refused it" in results[1].error

@@ -7,7 +7,14 @@ import pytest
 from psycopg.conninfo import make_conninfo
 
 import evalcore
-from evalcore.errors import EvalcoreError, InputError, SetupNeededError, StoreError, StoreUnavailableError
+from evalcore.errors import (
+    EvalcoreError,
+    InputError,
+    RequestRefusedError,
+    SetupNeededError,
+    StoreError,
+    StoreUnavailableError,
+)
 from evalcore.store.local.cluster import free_port
 from tests.parts.fake_services import FakeAgent
 
@@ -102,6 +109,10 @@ def test_an_address_in_the_wrong_setting():
         ((401, {"message": "Invalid API key"}), StoreError, "does not accept SUPABASE_KEY"),
         ((401, {"code": "PGRST301", "message": "JWT"}), StoreError, "does not accept SUPABASE_KEY"),
         ((503, {"message": "name resolution failed"}), StoreUnavailableError, "HTTP 503"),
+        ((402, {"message": "Service restricted"}), StoreError, "restricted"),
+        ((413, "Too large"), RequestRefusedError, "too large"),
+        ((403, "<html>", {"Content-Type": "text/html"}), RequestRefusedError, "firewall"),
+        ((406, {"code": "PGRST106", "message": "Invalid schema"}), StoreError, "does not serve the schema"),
         ((540, "Project paused"), StoreUnavailableError, "HTTP 540"),
         ((503, {"code": "PGRST002", "message": "No schema cache"}), StoreUnavailableError, "restarting"),
         ((500, {"code": "57014", "message": "canceling"}), StoreUnavailableError, "more than 8 s"),
@@ -130,3 +141,21 @@ def test_half_a_pair_or_an_empty_setting_never_falls_back_to_the_demo(monkeypatc
     assert "SUPABASE_URL is not" in failure(supabase_key=KEY).cause
     assert "EVALCORE_DATABASE_URL is not usable" in failure(database_url=" ").cause
     assert "EVALCORE_ORG_ID is not usable" in failure(org_id="").cause
+
+
+def test_a_token_that_the_gateway_issued_a_moment_too_early_is_tried_again(site):
+    answers = iter(
+        [(401, {"code": "PGRST303", "message": "JWT issued at future"}), {"evalcore": True}, (200, [])]
+    )
+    site.answer = lambda request, body: next(answers)
+    with evalcore.connect(supabase_url=site.url, supabase_key=KEY) as workspace:
+        assert workspace.runs() == []
+
+
+def test_a_request_that_fails_leaves_no_conversation_in_the_servers_log(direct_team, postgres):
+    with pytest.raises(EvalcoreError):
+        direct_team.connect().store.call(
+            "save_cases", cases=[{"id": "gone", "inbound_text": "My salary is low"}]
+        )
+    log = (postgres._folder / "server.log").read_text(errors="replace")
+    assert "evalcore_save_cases" in log and "My salary" not in log

@@ -19,6 +19,7 @@ LOGS = "messages, ai_call_logs, ai_feedback"
 POLICY = "create policy p on ai_test_cases"
 UNSECURED = "alter table ai_test_cases disable row level security;"
 READABLE = "grant select on ai_test_cases to anon;"
+AUTH = "create schema auth; create function auth.uid() returns uuid return null::uuid;"
 
 
 def problems(workspace):
@@ -45,6 +46,8 @@ def test_the_public_api_can_use_no_function_and_no_table(direct_team, who):
         (UNSECURED + READABLE, True),
         (UNSECURED + "grant select (inbound_text) on ai_test_cases to public", True),
         (f"{READABLE} {POLICY} using (true)", True),
+        (f"{AUTH} {READABLE} {POLICY} using (last_run_at is not null or person_id = auth.uid())", True),
+        (f"{AUTH} {READABLE} {POLICY} using (person_id = (select auth.uid()))", False),
         (f"{READABLE} {POLICY} for select to anon using (org_id is not null)", True),
         (READABLE, False),
         (f"{READABLE} {POLICY} to authenticated using (true)", False),

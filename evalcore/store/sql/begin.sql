@@ -17,6 +17,7 @@ create table if not exists evalcore.installation (
     shape    jsonb,                       -- what set-up found there
     indexes  jsonb                        -- the optional indexes that would suit it
 );
+alter table evalcore.installation enable row level security;
 insert into evalcore.installation default values on conflict do nothing;
 
 do $$ begin

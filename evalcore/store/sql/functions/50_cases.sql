@@ -87,7 +87,7 @@ begin
                            order by r.created_at desc limit 1) last on true));
 end $$;
 
--- Whether anyone with the publishable key can read ai_test_cases. A policy that asks who is calling keeps them out.
+-- Whether anyone with the publishable key can read ai_test_cases. Only the plainest policies count as keeping them out.
 create function evalcore.cases_are_public() returns boolean language sql stable as $$
     select exists (
         select from evalcore.installation, pg_class t, pg_roles anon
@@ -98,8 +98,8 @@ create function evalcore.cases_are_public() returns boolean language sql stable 
               select from pg_policy p
               where p.polrelid = t.oid and p.polpermissive and p.polcmd in ('r', '*')
                 and p.polroles && array[0::oid, anon.oid]
-                and (pg_get_expr(p.polqual, t.oid) !~* 'auth\.|current_setting|current_user|^false$'
-                     or pg_get_expr(p.polqual, t.oid) ~* '''anon''|is null'))))
+                and regexp_replace(pg_get_expr(p.polqual, t.oid), '[()]|SELECT | AS \w+|::text', '', 'g') !~
+                    '^ ?(false|auth\.uid = \w+|\w+ = +auth\.uid|auth\.role = ''(authenticated|service_role)'')$')))
 $$;
 
 -- Adds the cases without an id and changes the given fields of the others, all or none. With `once`, a call or

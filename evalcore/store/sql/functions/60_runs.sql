@@ -166,7 +166,9 @@ declare
     run evalcore.runs := evalcore.require_run(a->>'org', a->>'run');
 begin
     update evalcore.runs r
-    set state = 'running', worker = null, note = null, cancel_asked = false, heartbeat_at = clock_timestamp()
+    set state = 'running', worker = null, note = null, cancel_asked = false, heartbeat_at = clock_timestamp(),
+        concurrency = coalesce((a->>'concurrency')::integer, r.concurrency),
+        timeout = coalesce((a->>'timeout')::double precision, r.timeout)
     where r.id = run.id and (not evalcore.is_alive(r) or r.worker is null and (a->>'unclaimed')::boolean)
       -- A worker that waits for a restarted database gets time to find it again.
       and not (r.state = 'running' and pg_postmaster_start_time()
