@@ -76,7 +76,8 @@ def _line(row: Row, *, judged: bool) -> str:
     if judged and row.target:
         target = f"{row.target:.2g} {row.unit.name}: {'met' if ratio <= row.target else 'MISSED'}"
     shown = "" if row.unit == SECOND else f"{ratio:.3g} {row.unit.name}"
-    return f"| {row.what} | {row.how} | {row.seconds * 1000:,.{1 if row.seconds > 1e-3 else 3}f} | {shown} | {target} | {row.note} |"
+    milliseconds = f"{row.seconds * 1000:,.{1 if row.seconds > 1e-3 else 3}f}"
+    return f"| {row.what} | {row.how} | {milliseconds} | {shown} | {target} | {row.note} |"
 
 
 if __name__ == "__main__":

@@ -100,13 +100,16 @@ declare
     indexed boolean;
 begin
     -- A production call with a recent replay's question and reply, logged at the moment of that replay.
-    select count(distinct c.id) into lookalikes
-    from (select r.*, i.input->>'inbound_text' as question, i.source_log_id, runs.created_at as started_at
+    with r as (
+          select r.*, i.input->>'inbound_text' as question, i.source_log_id, runs.created_at as started_at
           from evalcore.results r join evalcore.run_items i using (run_id, item) join evalcore.runs on runs.id = r.run_id
           where r.status = 'ok' and runs.kind <> 'adopted' and (org is null or i.org_id = org)
-          order by r.created_at desc limit 200) r
-    join evalcore.calls(org) c on c.user_message = r.question and c.response_text = r.reply
+          order by r.created_at desc limit 200)
+    select count(distinct c.id) into lookalikes
+    from r join evalcore.calls(org) c on c.user_message = r.question and c.response_text = r.reply
      and c.id::text is distinct from r.source_log_id and c.created_at >= r.started_at
+     -- Said again for all of them at once, so that the index on time is used.
+     and c.created_at between (select min(started_at) from r) and (select max(created_at) from r) + interval '10 s'
      and c.created_at between r.created_at - (r.latency_ms + 3000) * interval '1 ms' and r.created_at + interval '10 s';
 
     indexed := evalcore.plan_joins();
