@@ -16,7 +16,7 @@ CASES, CONCURRENCY, COMPARED = 500, 32, 2000
 
 
 def rows(bench: Bench) -> Iterator[Row]:
-    with _agent() as agent, delayed(bench.traffic.url) as distant:
+    with agent_server() as agent, delayed(bench.traffic.url) as distant:
         app = bench.connect(bench.direct | {"agent": f"{agent}/0"})
         calls = [call.id for call in app.search(limit=COMPARED).calls]
         started = time.perf_counter()
@@ -47,7 +47,7 @@ def rows(bench: Bench) -> Iterator[Row]:
 
 
 @contextmanager
-def _agent() -> Iterator[str]:
+def agent_server() -> Iterator[str]:
     with subprocess.Popen([sys.executable, "-m", "benchmarks.agent"], stdout=subprocess.PIPE) as process:
         try:
             assert process.stdout
