@@ -95,3 +95,11 @@ class Visitor:
 def visiting(browser, url, **options):
     with browser.new_context(**{"viewport": {"width": 1366, "height": 768}} | options) as context:
         yield Visitor(context.new_page(), url)
+
+
+@contextmanager
+def in_new_tab(visitor):
+    """A fresh session without cookies, which finds the app's scripts in the browser's cache."""
+    visitor.page.context.clear_cookies()
+    with visitor.page.context.new_page() as page:
+        yield Visitor(page, visitor.url)

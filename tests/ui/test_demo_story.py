@@ -8,7 +8,7 @@ import pytest
 
 import evalcore
 from tests.parts.app import running_app
-from tests.parts.visitor import visiting
+from tests.parts.visitor import in_new_tab, visiting
 
 PAGES = ("", "issues", "calls", "cases", "compare", "review", "connection")
 
@@ -25,9 +25,15 @@ def app(folder):
         assert "Traceback" not in app.log()
 
 
+@pytest.fixture(scope="module")
+def window(browser, app):
+    with visiting(browser, app.url) as window:
+        yield window
+
+
 @pytest.fixture
-def user(browser, app):
-    with visiting(browser, app.url) as user:
+def user(window):
+    with in_new_tab(window) as user:
         yield user
         assert user.elsewhere == []
 

@@ -12,7 +12,7 @@ from evalcore import CaseDraft
 from tests.parts.app import running_app
 from tests.parts.fake_services import FakeAgent, FakeOpenAI
 from tests.parts.team import new_id
-from tests.parts.visitor import visiting
+from tests.parts.visitor import in_new_tab, visiting
 
 AWKWARD = (
     "Lunch is $12, dinner $30. <policy>Ask HR</policy> ![a](https://example.com/a.png) then sign\n"
@@ -51,9 +51,15 @@ def team(direct_team):
     return direct_team
 
 
+@pytest.fixture(scope="module")
+def window(browser, app):
+    with visiting(browser, app.url) as window:
+        yield window
+
+
 @pytest.fixture
-def user(browser, app, team):
-    with visiting(browser, app.url) as user:
+def user(window, team):
+    with in_new_tab(window) as user:
         user.look = lambda name="", **params: _look(user, name, params)
         yield user
         assert user.elsewhere == []
@@ -245,21 +251,21 @@ def test_a_verdict_stays_with_its_case(user, team, agent):
     }
 
 
-def test_a_run_goes_on_without_its_tab_and_its_errors_are_rerun(browser, app, user, team, agent):
+def test_a_run_goes_on_without_its_tab_and_its_errors_are_rerun(window, user, team, agent):
     work = team.connect()
     work.save_cases([CaseDraft(inbound_text=f"Question {n}") for n in range(6)])
     go_on = threading.Event()
     agent.respond = lambda request: (
         go_on.wait(60) and ((500, "Oops") if request["inboundText"][-1] in "12" else "Fine")
     )
-    with visiting(browser, app.url) as starter:
+    with in_new_tab(window) as starter:
         starter.open("cases")
         starter.press("Run all")
         starter.button("Start").click()
         starter.page.get_by_text("0 of 6 answered").wait_for()
     go_on.set()
 
-    user.page.goto(f"{app.url}/compare")
+    user.page.goto(f"{user.url}/compare")
     user.await_pair()
     assert "2 replays gave no reply" in user.text and "HTTP 500" in user.text
     agent.requests.clear()
