@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from benchmarks import commands, index_costs, reading, replay
+from benchmarks import commands, index_costs, pages, reading, replay
 from benchmarks.bench import SECOND, Bench, Row
 from benchmarks.sentences import read_sentences
 from benchmarks.traffic import Traffic
@@ -21,6 +21,7 @@ SECTIONS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "bare": reading.bare_rows,
     "commands": commands.rows,
     "replay": replay.rows,
+    "pages": pages.rows,
     "indexes": index_costs.rows,
 }
 TARGETS_HOLD_AT = 1_000_000

@@ -22,6 +22,8 @@ from evalcore.settings import load_settings
 from evalcore.store.transport import Transport
 
 ABSENT = "zzqxv"
+# The seconds that a round trip to a hosted database takes.
+DISTANT = 0.05
 # A child inherits its parent's peak memory, so a small process stands between the benchmark and the command.
 _STOPWATCH = """
 import json, resource, subprocess, sys, time
@@ -95,6 +97,10 @@ class Bench:
             return Unit(
                 "scans", median_seconds(lambda: self.traffic.connection.execute(query, [f"%{ABSENT}%"]), 5)
             )
+
+    def relay(self, delay: float = DISTANT) -> Any:
+        """A context whose `url` reaches the same database, with `delay` added to each round trip."""
+        return import_module("tests.parts.relay").Relay(self.traffic.url, delay)
 
     def window(self, days: int) -> evalcore.Window:
         """It ends with the traffic, which may have been loaded on an earlier day."""

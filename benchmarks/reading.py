@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from benchmarks.bench import ABSENT, Bench, Row, made_id
-from benchmarks.relay import delayed
 from evalcore import Selection, Workspace
 from evalcore.errors import StoreUnavailableError
 
@@ -40,9 +39,9 @@ def distant_rows(bench: Bench) -> Iterator[Row]:
         "Thumbs-down of an intent",
         "Documents: 30 days",
     )
-    with delayed(bench.traffic.url) as url:
+    with bench.relay() as relay:
         yield from _timed(
-            bench, "50 ms away", {"database_url": url}, {w: (None, operations[w][1]) for w in chosen}
+            bench, "50 ms away", {"database_url": relay.url}, {w: (None, operations[w][1]) for w in chosen}
         )
 
 

@@ -10,13 +10,12 @@ from contextlib import contextmanager
 import aiohttp
 
 from benchmarks.bench import SECOND, Bench, Row, Unit, median_seconds
-from benchmarks.relay import delayed
 
 CASES, CONCURRENCY, COMPARED = 500, 32, 2000
 
 
 def rows(bench: Bench) -> Iterator[Row]:
-    with agent_server() as agent, delayed(bench.traffic.url) as distant:
+    with agent_server() as agent, bench.relay() as distant:
         app = bench.connect(bench.direct | {"agent": f"{agent}/0"})
         calls = [call.id for call in app.search(limit=COMPARED).calls]
         started = time.perf_counter()
@@ -26,7 +25,7 @@ def rows(bench: Bench) -> Iterator[Row]:
         bare = Unit("bare clients", median_seconds(lambda: asyncio.run(_bare_client(f"{agent}/200"))))
         yield Row("Bare client", "aiohttp", bare.seconds, bare)
         ways = {"command": bench.direct, "command, Supabase API": bench.supabase}
-        for how, settings in (ways | {"command, 50 ms away": {"database_url": distant}}).items():
+        for how, settings in (ways | {"command, 50 ms away": {"database_url": distant.url}}).items():
             for wait, unit, target in ((200, bare, 1.4), (0, SECOND, 2)):
                 arguments = ("run", "--suite", "replayed", "--concurrency", str(CONCURRENCY))
                 seconds, note = bench.command(settings | {"agent": f"{agent}/{wait}"}, *arguments)

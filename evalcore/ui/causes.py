@@ -36,7 +36,10 @@ def documents(app: App, report: IssueReport, issue: Issue) -> None:
         )
         return
     found = app.cached(
-        lambda: app.work.retrieval(issue.intent, report.window), "documents", issue.intent, report.window
+        lambda: app.work.retrieval(issue.intent, report.window, status=app.status),
+        "documents",
+        issue.intent,
+        report.window,
     )
     if not found.turns:
         html.show("empty", "No call of this intent logged what it retrieved.", "It is read as a JSON list.")

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from html import escape
 from typing import Any
 
+# Plotly uses pandas as soon as any thread has begun to import it. Importing it here waits for that to finish.
+import pandas  # noqa: F401
 import plotly.graph_objects as go
 import streamlit as st
 

@@ -23,24 +23,20 @@ def shared_workspace(settings: Settings) -> Workspace:
     )
     with _lock:
         if key not in _open:
-            _close()
+            # Not closed: an open dialog may still be using it. Its connections end with its last user.
+            _open.clear()
             _open[key] = connect(settings)
         return _open[key]
 
 
 def reopen() -> None:
     with _lock:
-        _close()
+        _open.clear()
 
 
 def warm_up() -> None:
     # The first page shows what went wrong, with its remedy.
     with suppress(EvalcoreError):
         shared_workspace(load_settings())
-    for module in ("scipy.special", "evalcore.ui.overview", "pandas", "evalcore.analysis.themes"):
+    for module in ("scipy.special", "evalcore.ui.overview", "evalcore.analysis.themes"):
         import_module(module)
-
-
-def _close() -> None:
-    while _open:
-        _open.popitem()[1].close()

@@ -23,6 +23,7 @@ class _Link(BaseRequestHandler):
         with suppress(OSError):
             while data := source.recv(1 << 20):
                 if answering and self.server.asked.pop(source, False):
+                    self.server.round_trips += 1
                     time.sleep(self.server.delay)
                 elif not answering:
                     self.server.asked[sink] = True
@@ -38,13 +39,8 @@ class Relay(ThreadingTCPServer):
 
     def __init__(self, url, delay=0):
         super().__init__(("127.0.0.1", 0), _Link)
-        self.target, self.delay, self.down, self.links, self.asked = (
-            conninfo_to_dict(url),
-            delay,
-            False,
-            [],
-            {},
-        )
+        self.target, self.delay = conninfo_to_dict(url), delay
+        self.down, self.links, self.asked, self.round_trips = False, [], {}, 0
         self.url = make_conninfo(url, host="127.0.0.1", port=self.server_address[1], sslmode="disable")
 
     def dial(self):

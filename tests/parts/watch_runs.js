@@ -47,6 +47,7 @@
     if (fieldsOf(data).has(RERUN_SCRIPT)) phase = "asked";
     return send.call(this, data);
   };
+  for (const type of ["pointerdown", "keydown"]) addEventListener(type, (e) => (watcher.actedAt = e.timeStamp), true);
   new MutationObserver(() => (still = 0)).observe(document, { childList: true, subtree: true });
 
   const watcher = {
@@ -60,6 +61,7 @@
         document.querySelector('[data-test-script-state="notRunning"] [data-testid="stElementContainer"]') &&
         ![...document.querySelectorAll(UNFINISHED)].some((element) => element.checkVisibility());
       still = ready ? still + 1 : 0;
+      if (still === 1) watcher.paintedAt = performance.now();
       if (still < STILL_FRAMES) return false;
       still = 0;
       return true;

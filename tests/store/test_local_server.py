@@ -14,6 +14,7 @@ from psycopg.conninfo import conninfo_to_dict
 
 from evalcore.errors import StoreError, StoreUnavailableError
 from evalcore.store.local import LocalServer, conda, programs
+from evalcore.store.local.cluster import Running
 
 USER = """
 import pathlib, sys
@@ -149,12 +150,14 @@ def test_the_server_of_a_killed_user_is_adopted_and_then_stopped(server, other_u
 def test_a_server_killed_in_mid_write_comes_back_with_what_was_committed(server, home):
     url = server.url("app")
     ask(url, "create table kept as select 1 as n")
-    endless = "do $$ begin insert into kept values (2); loop end loop; end $$"
+    endless = "set statement_timeout = '90s'; do $$ begin insert into kept values (2); loop end loop; end $$"
     with ThreadPoolExecutor(1) as pool:
         writing = pool.submit(ask, url, endless)
         wait_until(lambda: ask(url, "select count(*) from pg_stat_activity where backend_xid is not null"))
-        postmaster(home).kill()
-        wait_until(lambda: not is_listening(url))
+        killed = Running(postmaster(home), 0)
+        killed.process.kill()
+        # Its port closes a moment before it is gone.
+        wait_until(lambda: not killed.is_alive())
         assert ask(server.url("app"), "select array_agg(n) from kept") == [1]
         assert isinstance(writing.exception(), psycopg.OperationalError)
 
