@@ -34,16 +34,13 @@ def rows(bench: Bench) -> Iterator[Row]:
 
         app.add_cases(calls=[call.id for call in app.search(limit=_REVIEWED).calls], suite="reviewed")
         for how, delay in (("page", 0), ("page, 50 ms away", DISTANT)):
-            with bench.relay(delay) as relay:
-                with _visit(bench, browser, environment | {"EVALCORE_DATABASE_URL": relay.url}) as (
-                    server,
-                    user,
-                ):
-                    yield from _clicks(user, relay, how, partial(_new_run, app))
-                    megabytes = psutil.Process(server.process.pid).memory_info().rss / 1e6
-                    yield Row(
-                        "The app's memory after all of these", how, 0, SECOND, note=f"{megabytes:.0f} MB"
-                    )
+            with (
+                bench.relay(delay) as relay,
+                _visit(bench, browser, environment | {"EVALCORE_DATABASE_URL": relay.url}) as (server, user),
+            ):
+                yield from _clicks(user, relay, how, partial(_new_run, app))
+                megabytes = psutil.Process(server.process.pid).memory_info().rss / 1e6
+                yield Row("The app's memory after all of these", how, 0, SECOND, note=f"{megabytes:.0f} MB")
 
 
 @contextmanager
