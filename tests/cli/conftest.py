@@ -8,6 +8,8 @@ from tests.cli.driver import finish, in_process, start
 def settings(tmp_path, monkeypatch):
     """The environment of every command in a test, which runs in an empty folder."""
     monkeypatch.chdir(tmp_path)
+    for name in ("COLUMNS", "LINES"):  # pytest-xdist sets them.
+        monkeypatch.delenv(name, raising=False)
     return {"EVALCORE_HOME": tmp_path / "home", "EVALCORE_TIMEZONE": "Europe/Amsterdam"}
 
 

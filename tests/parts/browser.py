@@ -26,8 +26,9 @@ def launch_chromium(playwright):
     return playwright.chromium.launch(executable_path=_on_path(), args=["--disable-gpu", "--disable-quic"])
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser():
+    """For one module only, since Playwright keeps an event loop running in this thread."""
     with sync_playwright() as playwright, launch_chromium(playwright) as chromium:
         yield chromium
 

@@ -3,6 +3,7 @@
 import asyncio
 import shutil
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from filelock import FileLock
@@ -25,7 +26,9 @@ def fetch(package: str, major: int, cache: Path) -> Path:
             print(f"Fetching {package} {major} from conda-forge, once, into {prefix}", file=sys.stderr)
             shutil.rmtree(prefix, ignore_errors=True)
             try:
-                asyncio.run(_install(package, major, prefix))
+                # In a thread of its own, since a notebook's already has an event loop.
+                with ThreadPoolExecutor(1) as thread:
+                    thread.submit(asyncio.run, _install(package, major, prefix)).result()
             except BaseException:
                 shutil.rmtree(prefix, ignore_errors=True)
                 raise
