@@ -61,8 +61,13 @@ class BlindPair(Model):
 
 
 class Review(Scope):
-    def judge(self, pair: Pair, verdict: Judgement | None, note: str = "", *, blind: bool = False) -> None:
-        """Save this user's verdict on the current reply, in place of their earlier one. None takes it back."""
+    def judge(
+        self, pair: Pair, verdict: Judgement | None, note: str = "", *, blind: bool = False
+    ) -> list[Verdict]:
+        """Save this user's verdict on the current reply, in place of their earlier one. None takes it back.
+
+        Gives all verdicts of the run, as they then stand.
+        """
         if not (pair.previous_side and pair.previous is not None and pair.current is not None):
             raise InputError("This case does not have two replies to judge.", "Run it again first.")
         if verdict not in (None, *get_args(Judgement)):
@@ -70,7 +75,10 @@ class Review(Scope):
                 f"{verdict!r} is not a verdict.", f"Choose from {', '.join(get_args(Judgement))}."
             )
         whose = {"against": pair.previous_side.key, "reviewer": self.reviewer, "blind": blind}
-        self._editing().call("judge", run=pair.run, item=pair.case, verdict=verdict, note=note, **whose)
+        rows = self._editing().call(
+            "judge", run=pair.run, item=pair.case, verdict=verdict, note=note, **whose
+        )
+        return [Verdict.model_validate(row) for row in rows]
 
     @property
     def reviewer(self) -> str:

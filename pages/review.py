@@ -13,6 +13,6 @@ with page("Review") as app:
         if run.state == "running":
             runs.progress(app, run)
         else:
-            review.review(reviewer, runs.comparison_of(app, run, base))
+            review.review(reviewer, runs.comparison_of(app, run, base, histories=True))
     else:
         runs.no_runs(app)

@@ -72,7 +72,7 @@ class Pair(Model):
     """What has become of the case since; `none` for a rerun, which has no case."""
     question: str
     history: list[Message]
-    """Filled for a single pair, not in a whole comparison."""
+    """Empty in a whole comparison, unless its histories were asked for."""
     history_state: HistoryState
     person_id: str | None
     person_name: str | None

@@ -1,12 +1,14 @@
 """One pair: the conversation, then and now side by side, and a person's verdict."""
 
+from functools import partial
+
 import streamlit as st
 
 from evalcore.models.pairs import Comparison, Judgement, Pair, Verdict
 from evalcore.review import verdicts_on
 from evalcore.ui import cards, controls, html, navigation, url
 from evalcore.ui.case_editor import draft_of, try_variation
-from evalcore.ui.session import App, attempt, done
+from evalcore.ui.session import App, attempt, callback, done, show_failure
 from evalcore.ui.turn import save_turn
 
 _VERDICTS: dict[Judgement, str] = {"better": "Better", "same": "Same", "worse": "Worse"}
@@ -46,36 +48,44 @@ def _verdict(app: App, pair: Pair, verdicts: list[Verdict]) -> None:
     mine = next((v for v in verdicts if v.reviewer == work.reviewer and not v.blind), None)
     # Everything is keyed by the pair, so that no note is carried over to the next one.
     key = f"{pair.run}_{pair.case}_{pair.previous_side and pair.previous_side.key}"
+    standing = mine.verdict if mine else None
+
+    def save(verdict: Judgement | None) -> None:
+        with callback():
+            work.judge(pair, verdict, st.session_state[f"note_{key}"])
+            st.session_state["toast"] = "The verdict is saved." if verdict else "The verdict is cleared."
+
     with controls.row():
         st.markdown("**The current reply is**", width="content")
-        clicked = [
-            verdict
-            for verdict, label in _VERDICTS.items()
-            if st.button(
+        for verdict, label in _VERDICTS.items():
+            st.button(
                 label,
                 f"{verdict}_{key}",
-                type="primary" if mine and mine.verdict == verdict else "secondary",
-                icon=":material/check:" if mine and mine.verdict == verdict else None,
+                on_click=partial(save, verdict),
+                type="primary" if verdict == standing else "secondary",
+                icon=":material/check:" if verdict == standing else None,
                 disabled=app.locked,
             )
-        ]
-        note = st.text_input(
+
+        def noted() -> None:
+            # A click that came with the note saves both, and must not be undone by the verdict that stood.
+            if standing and not any(st.session_state.get(f"{name}_{key}") for name in (*_VERDICTS, "clear")):
+                save(standing)
+
+        st.text_input(
             "Note",
             mine.note if mine else "",
             key=f"note_{key}",
+            on_change=noted,
             placeholder="A note, saved with the verdict",
             label_visibility="collapsed",
             disabled=app.locked,
         )
-        clear = bool(mine) and st.button("Clear", f"clear_{key}", type="tertiary", disabled=app.locked)
-    # Only a note that was just typed is saved: an old tab must not write over a newer one.
-    typed = note != st.session_state.get(f"seen_{key}", note)
-    st.session_state[f"seen_{key}"] = note
-    if clicked or clear or (mine and typed):
-        with attempt():
-            work.judge(pair, clicked[0] if clicked else mine.verdict if mine and not clear else None, note)
-            st.session_state["toast"] = "The verdict is cleared." if clear else "The verdict is saved."
-            st.rerun()
+        if mine:
+            st.button(
+                "Clear", f"clear_{key}", on_click=partial(save, None), type="tertiary", disabled=app.locked
+            )
+    show_failure()
     if others := [verdict for verdict in verdicts if verdict is not mine]:
         html.show("verdict_list", others)
 

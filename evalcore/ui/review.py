@@ -4,12 +4,11 @@ import streamlit as st
 
 from evalcore import wording
 from evalcore.analysis.diff import word_diff
-from evalcore.errors import EvalcoreError
 from evalcore.models.pairs import Comparison, Verdict
 from evalcore.review import BlindPair, Choice, proof, verdicts_on
 from evalcore.ui import controls, html, navigation
 from evalcore.ui.cards import Card
-from evalcore.ui.session import App, attempt
+from evalcore.ui.session import App, attempt, callback, show_failure
 
 _CHOICES: dict[Choice, tuple[str, str]] = {
     "left": ("Left is better", "Left"),
@@ -28,7 +27,8 @@ def review(app: App, comparison: Comparison) -> None:
         navigation.link("cases", "Go to the test cases")
         return
     with attempt():
-        verdicts = app.work.verdicts(comparison.run.id)
+        # A verdict that was just saved brought them along.
+        verdicts = st.session_state.pop("verdicts", None) or app.work.verdicts(comparison.run.id)
         given = verdicts_on(comparison, verdicts)
         mine = {
             item.pair.case: verdict
@@ -53,9 +53,7 @@ def review(app: App, comparison: Comparison) -> None:
             )
             # A running score would tell which side the last choice was, so it shows only when asked for.
             peek = bool(waiting) and not app.locked and st.toggle("Show the result so far")
-        with st.container():
-            if failure := st.session_state.pop("review_failure", None):
-                html.notice("problem", failure.cause, failure.remedy)
+        show_failure()
         if waiting and not (peek or app.locked):
             _ask(app, waiting[0])
             # The count makes it a new script for each pair, which is then read from its start.
@@ -66,9 +64,7 @@ def review(app: App, comparison: Comparison) -> None:
 
 def _ask(app: App, item: BlindPair) -> None:
     pair = item.pair
-    # Not `cached`: a review would push everyone's figures out of that cache.
-    asked = app.work.compare_case(pair.case, pair.run).pairs[0]
-    html.show("conversation", asked.history, asked.history_state, asked.question)
+    html.show("conversation", pair.history, pair.history_state, pair.question)
     left, right = word_diff(*item.texts)
     html.show("side_by_side", Card("Left", left), Card("Right", right), blind=True)
     with st.container(horizontal=True, key="choices"):
@@ -84,20 +80,15 @@ def _ask(app: App, item: BlindPair) -> None:
 
 
 def _judge(app: App, item: BlindPair, choice: Choice) -> None:
-    try:
-        app.work.judge(
-            item.pair, item.judgement(choice), st.session_state.get(_note_key(item), ""), blind=True
-        )
-    except EvalcoreError as error:
-        st.session_state["review_failure"] = error
+    note = st.session_state.get(_note_key(item), "")
+    with callback():
+        st.session_state["verdicts"] = app.work.judge(item.pair, item.judgement(choice), note, blind=True)
 
 
 def _undo(app: App, item: BlindPair, verdict: Verdict) -> None:
-    try:
-        app.work.judge(item.pair, None, blind=True)
+    with callback():
+        st.session_state["verdicts"] = app.work.judge(item.pair, None, blind=True)
         st.session_state[_note_key(item)] = verdict.note
-    except EvalcoreError as error:
-        st.session_state["review_failure"] = error
 
 
 def _note_key(item: BlindPair) -> str:

@@ -61,10 +61,9 @@ def pickers(app: App, runs: Sequence[Run], default: Run) -> tuple[Run, str | Non
     return run, base
 
 
-def comparison_of(app: App, run: Run, base: str | None) -> Comparison:
-    return app.cached(
-        lambda: app.work.compare(base, run.id), "comparison", base, run.id, run.state, run.ok, run.errors
-    )
+def comparison_of(app: App, run: Run, base: str | None, *, histories: bool = False) -> Comparison:
+    key = (base, histories, run.id, run.state, run.ok, run.errors)
+    return app.cached(lambda: app.work.compare(base, run.id, histories=histories), "comparison", *key)
 
 
 def no_runs(app: App) -> None:

@@ -124,6 +124,22 @@ def attempt() -> Iterator[None]:
         html.notice("problem", error.cause, error.remedy)
 
 
+@contextmanager
+def callback() -> Iterator[None]:
+    """For what a widget does before the page runs. Its failure is shown by the next `show_failure`."""
+    try:
+        yield
+    except EvalcoreError as error:
+        st.session_state["failure"] = error
+
+
+def show_failure() -> None:
+    # Always a container, so that what follows it on the page keeps its place.
+    with st.container(), attempt():
+        if error := st.session_state.pop("failure", None):
+            raise error
+
+
 def done(message: str) -> None:
     """End an action that changed something. `message` is Markdown, so it never holds a user's text."""
     st.session_state["toast"] = message

@@ -46,7 +46,9 @@ class Relay(ThreadingTCPServer):
     def dial(self):
         host, port = self.target["host"], int(self.target.get("port", 5432))
         if not host.startswith("/"):
-            return socket.create_connection((host, port))
+            database = socket.create_connection((host, port))
+            database.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            return database
         database = socket.socket(socket.AF_UNIX)
         database.connect(f"{host}/.s.PGSQL.{port}")
         return database

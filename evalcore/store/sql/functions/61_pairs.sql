@@ -70,7 +70,7 @@ begin
             order by r.created_at desc limit 1)) as run_id offset 0) earlier));
 end $$;
 
--- Saves a reviewer's verdict, or with none takes it back.
+-- Saves a reviewer's verdict, or with none takes it back. Gives the run's verdicts.
 create function public.evalcore_judge(args text) returns json language plpgsql as $$
 declare
     a jsonb := evalcore.args(args);
@@ -87,7 +87,7 @@ begin
         on conflict (run_id, item, against, reviewer, blind) do update
             set (verdict, note, created_at) = (excluded.verdict, excluded.note, excluded.created_at);
     end if;
-    return '{}';
+    return evalcore.verdicts_json(run.id);
 end $$;
 
 -- A run's verdicts; or, for an intent, those on the newest judged replay of each of its turns.
