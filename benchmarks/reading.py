@@ -93,6 +93,7 @@ def _operations(bench: Bench) -> Operations:
         "Documents: 365 days": (None, lambda app: app.retrieval("intent_0", year)),
         "Release marks: 30 days": (None, lambda app: app.releases(report)),
         "Choices for the pickers": (None, lambda app: app.status(choices=True)),
+        "Find a person's copies": (None, lambda app: app.copies(person="Person 7")),
         "Check the database": (None, lambda app: app.check_database()),
         "Export 100,000 calls": (None, lambda app: app.export("calls", bench.folder / "calls.csv", exported)),
         "Export their feedback": (

@@ -1,8 +1,12 @@
 """Removing every copy that evalcore holds of a person's or a conversation's words."""
 
+from datetime import UTC, datetime
+from itertools import pairwise
+
 from evalcore.errors import InputError
 from evalcore.models.base import Model
 from evalcore.scope import Scope
+from evalcore.store.status import pieces
 
 
 class Copies(Model):
@@ -34,7 +38,22 @@ class Erasure(Scope):
         person, conversation = ((name or "").strip() or None for name in (person, conversation))
         if (person is None) == (conversation is None):
             raise InputError("Erasure needs a person or a conversation.", "Give exactly one of the two.")
-        options = {"erase": erase, "own_logs": self.source == "imported"}
+        store = self._editing()
+        ids, logs = self._logged(person, []) if person else ([], [])
+        if person and ids:
+            # Some of their logs may bear an id and no name.
+            ids, logs = self._logged(person, ids)
+        options = {"ids": ids, "logs": logs, "erase": erase, "own_logs": self.source == "imported"}
         return Copies.model_validate(
-            self._editing().call("forget", person=person, conversation=conversation, **options)
+            store.call("forget", person=person, conversation=conversation, **options)
         )
+
+    def _logged(self, person: str, ids: list[str]) -> tuple[list[str], list[str]]:
+        """A person's ids and logs. No index knows people, so a large table is read in pieces."""
+        all_time = [datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)]
+        cuts = [bounds[0] for _, bounds in pieces(all_time, self.status())][1:]
+        answers = [
+            self.store.call("person", person=person, ids=ids, since=since, until=until)
+            for since, until in pairwise(["-infinity", *cuts, "infinity"])
+        ]
+        return sorted({id for a in answers for id in a["ids"]}), [log for a in answers for log in a["logs"]]

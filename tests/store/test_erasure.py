@@ -2,6 +2,7 @@
 
 import csv
 from contextlib import closing
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -166,3 +167,17 @@ def test_imported_logs_are_erased_too_within_the_organisation(tmp_path):
         dump = client("pg_dump", server.url("imported"))
     assert (removed.cases, removed.imported_calls, removed.imported_messages) == (1, 2, 3)
     assert (dump.count("zebra"), dump.count("okapi")) == (0, 4)
+
+
+def test_a_large_table_is_searched_for_a_person_in_pieces(direct_team, workspace, monkeypatch):
+    now, person = datetime.now(UTC), new_id()
+    direct_team.turn("Named", at=now - timedelta(9), person_id=person, person_name="Ann")
+    for age in (20, 5, 0):
+        call = direct_team.turn(f"Unnamed {age}", at=now - timedelta(age), person_id=person)["call"]
+        direct_team.insert(
+            "ai_test_cases", {"name": "Theirs", "person_name": "", "inbound_text": "?", "source_log_id": call}
+        )
+    huge = {"estimated_rows": {"calls": 10_000_000}, "call_span": (now - timedelta(10), now - timedelta(1))}
+    status = workspace.status().model_copy(update=huge)
+    monkeypatch.setattr(type(workspace), "status", lambda self: status)
+    assert workspace.copies(person="ann").cases == 3

@@ -191,3 +191,7 @@ def test_removal_leaves_the_teams_tables_cases_and_functions(new_team, http_agen
     ) == [("evalcore_of_ours",)]
     workspace.setup()
     assert [case.last_run_response for case in workspace.cases()] == ["You asked: Stay?"]
+
+
+def test_the_script_is_plain_ascii_so_that_no_shell_garbles_it():
+    assert setup_sql().isascii()

@@ -17,9 +17,11 @@ create function evalcore.fold_sql(value text) returns text language sql stable a
     select format($fold$(case when octet_length(%1$s) = length(%1$s) then lower(%1$s collate "C")
         else replace(replace(lower(
             normalize(regexp_replace(normalize(%1$s, NFD) collate "C", '[\u0300-\u036f]', '', 'g'), NFC)
-            collate %2$I), 'ς', 'σ'), 'ß', 'ss') collate "C" end)$fold$,
+            collate %2$I), %3$L, %4$L), %5$L, 'ss') collate "C" end)$fold$,
         value,
-        case when lower('Ж') = 'ж' or to_regcollation('"und-x-icu"') is null then 'default' else 'und-x-icu' end)
+        case when lower(U&'\0416') = U&'\0436' or to_regcollation('"und-x-icu"') is null then 'default' else 'und-x-icu' end,
+        -- Final sigma, sigma and sharp s. The script is plain ASCII, which no shell or editor garbles.
+        U&'\03C2', U&'\03C3', U&'\00DF')
 $$;
 
 -- Text as an id of that family, or null where it cannot be one.

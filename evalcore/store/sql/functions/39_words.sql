@@ -1,7 +1,7 @@
 -- Whether a call holds a search's words: literally, whatever the case and the accents. fold() decides that, but it
 -- takes tens of microseconds for a reply with one curly quote. So a scan first asks a much quicker pattern.
 
--- spellings(): for each letter, the other characters that fold to it. "e" has "EÈÉÊËèéêë…".
+-- spellings(): for each letter, the other characters that fold to it. "e" has "E" and every accented e.
 do $$ begin
     perform evalcore.define('spellings() returns jsonb', 'immutable parallel safe', format('select %L::jsonb', (
         select jsonb_object_agg(letter, others) from (
@@ -20,7 +20,7 @@ create function evalcore.pattern_for(folded text) returns text language sql stab
         else format('[\u%s%s%s]%s', lpad(to_hex(ascii(letter)), 4, '0'), evalcore.spellings()->>letter,
             -- The rare characters that spellings() does not reach. None of them folds to ASCII.
             case when ascii(letter) > 127 then '\ua640-\uabbf\uf900-\ufb4f\U0002f800-\U0002fa1f' end,
-            -- One ß stands for both.
+            -- One sharp s stands for both.
             case when letter = 's' and substr('.' || folded, n::integer, 1) = 's' then '?' end) end,
         '[\u0300-\u036f]*' order by n), '')
     from string_to_table(left(folded, 12) collate "C", null) with ordinality letters (letter, n)

@@ -30,10 +30,31 @@ create function evalcore.conversations_of(logs text[]) returns setof text langua
     where c.id in (select evalcore.call_id(unnest(logs)))
 $$;
 
+-- Within a stretch of time, the logs of a person by name or by one of `ids`, and the ids that go with the name.
+-- A name leads to its ids; an id never to a name, which a namesake may share.
+create function public.evalcore_person(args text) returns json language plpgsql as $$
+declare
+    a jsonb := evalcore.args(args);
+    org text := a->>'org';
+    person text := lower(a->>'person');
+    names text[] := person || evalcore.texts(a->'ids');
+    since timestamptz := a->>'since';
+    until timestamptz := a->>'until';
+begin
+    return (
+        with theirs as materialized (
+            select c.id, c.person_id, c.person_name from evalcore.calls(org) c
+            where (lower(c.person_id) = any (names) or lower(c.person_name) = person)
+              and (c.created_at >= since and c.created_at < until or since = '-infinity' and c.created_at is null))
+        select json_build_object('logs', array(select id::text from theirs), 'ids', array(
+            select lower(person_id) collate "default" from theirs where lower(person_name) = person and person_id <> ''
+            union select c.person_id from evalcore.copies(org) c where c.person_name = person and c.person_id <> '')));
+end $$;
+
 -- All that stands for a person or a conversation. A person's conversations count whole, since their messages are
--- in the history of the other turns. A name leads to its ids; an id never to a name, which a namesake may share.
+-- in the history of the other turns. `ids` and `their_logs` are what evalcore_person found.
 create function evalcore.traces(
-    org text, person text, conversation text,
+    org text, person text, ids text[], their_logs text[], conversation text,
     out names text[], out conversations text[], out logs text[], out messages text[], out ratings text[]
 ) language plpgsql stable as $$
 begin
@@ -42,12 +63,8 @@ begin
         logs := array(select c.id::text from evalcore.calls(org) c
                       where c.conversation_id = evalcore.call_conversation_id(conversation));
     else
-        names := person || array(
-            select lower(c.person_id) collate "default" from evalcore.calls(org) c
-            where lower(c.person_name) = person and c.person_id <> ''
-            union select c.person_id from evalcore.copies(org) c where c.person_name = person and c.person_id <> '');
-        logs := array(select c.id::text from evalcore.calls(org) c
-                      where lower(c.person_id) = any (names) or lower(c.person_name) = person);
+        names := lower(person) || ids;
+        logs := their_logs;
     end if;
 
     conversations := array(select distinct id from (
@@ -91,7 +108,8 @@ declare
 begin
     -- No case is saved or run between finding and deleting.
     perform pg_advisory_xact_lock(hashtext('evalcore cases'));
-    select * into t from evalcore.traces(org, lower(a->>'person'), a->>'conversation');
+    select * into t from evalcore.traces(
+        org, a->>'person', evalcore.texts(a->'ids'), evalcore.texts(a->'logs'), a->>'conversation');
     with recursive copy as materialized (select * from evalcore.copies(org)), theirs as (
         select kind, id from copy c
         where t.names && array[c.person_id, c.person_name] or c.conversation_id = any (t.conversations)
