@@ -18,7 +18,7 @@ from evalcore.window import Window
 _T = TypeVar("_T")
 
 SUITE = "Release check"
-_THUMBS_DOWN = 20
+_THUMBS_DOWN = 24
 _WITH_A_WORD = 4
 
 
