@@ -32,6 +32,10 @@ class Saved(Model):
     without_question: int = 0
     """Thumbs-down that were left out, because neither a log nor a message holds their question."""
 
+    def __str__(self) -> str:
+        unchanged = len(self.cases) - self.added - self.updated
+        return f"{self.added:,} added, {self.updated:,} updated, {unchanged:,} already there."
+
 
 class Cases(Calls, Issues):
     def cases(self, suite: str | None = None, *, ids: Sequence[str] | None = None) -> list[Case]:

@@ -7,6 +7,7 @@ from typing import Any
 from evalcore.errors import InputError
 from evalcore.models.base import storable
 from evalcore.models.cases import MAX_SUITE_NAME, Case, CaseDraft
+from evalcore.wording import shortened
 
 Row = dict[str, Any]
 
@@ -16,8 +17,7 @@ _TELLING = frozenset({"name", "person_name", "department", *_IDS})
 
 
 def name_for(question: str) -> str:
-    line = " ".join(question.lstrip()[: 4 * _NAME_LENGTH].split())
-    return line if len(line) <= _NAME_LENGTH else line[: _NAME_LENGTH - 1] + "…"
+    return shortened(question, _NAME_LENGTH)
 
 
 def suite_names(names: Sequence[str]) -> list[str]:

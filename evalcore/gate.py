@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 from evalcore.models.pairs import Comparison, Pair
 from evalcore.scope import Source
+from evalcore.wording import shortened
 
 # XML cannot hold most of these, and the terminal that shows a report would obey the others.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
@@ -22,6 +23,12 @@ def failures(comparison: Comparison) -> dict[str, list[str]]:
 def outcome(comparison: Comparison) -> str:
     failing = len(failures(comparison))
     return f"{failing:,} of {len(comparison.pairs):,} cases failed" if failing else "every case passed"
+
+
+def changes(comparison: Comparison) -> str:
+    """How many cases changed in which way, the commonest first."""
+    counts = Counter(pair.change for pair in comparison.pairs)
+    return ", ".join(f"{n:,} {change}" for change, n in counts.most_common())
 
 
 def _objections(pair: Pair, repeats: int) -> list[str]:
@@ -62,12 +69,11 @@ def junit(comparison: Comparison, source: Source) -> str:
 
 def markdown(comparison: Comparison, source: Source) -> str:
     failing = failures(comparison)
-    counts = Counter(pair.change for pair in comparison.pairs)
     lines = [
         f"## evalcore: {outcome(comparison)}",
         "",
         f"Run {_code(comparison.run.id)} against {_code(comparison.base or 'previous')}: "
-        + ", ".join(f"{n:,} {change}" for change, n in counts.most_common())
+        + changes(comparison)
         + f". Source: {source}{' (made-up data)' if source == 'demo' else ''}.",
         "",
     ]
@@ -81,8 +87,6 @@ def markdown(comparison: Comparison, source: Source) -> str:
 
 def _code(text: str) -> str:
     """A code span: the one place where GitHub makes no link, mention, image or formula of text."""
-    line = _UNSAFE.sub("\ufffd", " ".join(text.split()))
-    if len(line) > _LONGEST_TEXT:
-        line = line[:_LONGEST_TEXT] + "…"
+    line = _UNSAFE.sub("\ufffd", shortened(text, _LONGEST_TEXT))
     fence = "`" * (1 + max(map(len, re.findall("`+", line)), default=0))
     return f"{fence} {line} {fence}"

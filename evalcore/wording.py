@@ -1,19 +1,25 @@
-"""Figures and dates as a person reads them, for the pages and the report."""
+"""Figures, dates and long text as a person reads them, for the pages, the report and the commands."""
 
-from datetime import date, datetime
-from zoneinfo import ZoneInfo
+from __future__ import annotations
 
-from evalcore.causes import FixOutcome
-from evalcore.issues import Figures, IssueReport
-from evalcore.window import Window
+from typing import TYPE_CHECKING
+
+# Every command imports this module, also for --help.
+if TYPE_CHECKING:
+    from datetime import date, datetime
+    from zoneinfo import ZoneInfo
+
+    from evalcore.causes import FixOutcome
+    from evalcore.issues import Figures, IssueReport
+    from evalcore.window import Window
 
 
 def number(value: float) -> str:
     return f"{value:,.0f}"
 
 
-def counted(count: int, one: str, many: str | None = None) -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def percent(rate: float | None) -> str:
@@ -53,11 +59,10 @@ def duration(milliseconds: float) -> str:
     return f"{milliseconds:.0f} ms" if milliseconds < 1000 else f"{milliseconds / 1000:.1f} s"
 
 
-def shortened(text: str | None, length: int) -> str:
-    """On one line, and ending in … if anything was left out."""
-    whole = text or ""
-    line = " ".join(whole[: 2 * length].split())
-    return line if len(line) <= length and len(whole) <= 2 * length else line[:length].rstrip() + "…"
+def shortened(text: str | None, length: int = 160) -> str:
+    """One line of at most `length` characters, which ends in … if anything was left out."""
+    line = " ".join((text or "").split(maxsplit=length)[:length])
+    return line if len(line) <= length else line[: length - 1] + "…"
 
 
 def rate_rule(report: IssueReport) -> str:

@@ -8,9 +8,10 @@ from evalcore.cli import CHECK_FAILED
 from evalcore.cli.dialogue import confirm, if_slow
 from evalcore.cli.opening import open_workspace, opened, read_settings
 from evalcore.cli.options import Json, Yes
-from evalcore.cli.output import Output, short
+from evalcore.cli.output import Output
 from evalcore.cli.streams import note
 from evalcore.errors import EvalcoreError
+from evalcore.wording import shortened
 
 
 def use(
@@ -55,7 +56,7 @@ def forget(
         copies = workspace.copies(person=person, conversation=conversation)
         counts = [f"- {kind.replace('_', ' ')}: {n:,}" for kind, n in copies if isinstance(n, int) and n]
         if counts:
-            names = [f"  “{short(name)}”" for name in copies.case_names]
+            names = [f"  “{shortened(name)}”" for name in copies.case_names]
             note("\n".join(["This removes:", *counts, *(["Among the cases:", *names] if names else [])]))
             confirm("Remove these for good?", yes=yes, otherwise="Nothing was removed.")
             copies = workspace.forget(person=person, conversation=conversation)

@@ -8,9 +8,10 @@ from typer import Argument, Option, Typer
 from evalcore.cli.dialogue import if_slow
 from evalcore.cli.opening import opened
 from evalcore.cli.options import Days, From, Json, RunId, Suite, To, run_id, window_of
-from evalcore.cli.output import Output, counted, short
+from evalcore.cli.output import Output
 from evalcore.cli.streams import note
 from evalcore.errors import InputError, NotFoundError
+from evalcore.wording import counted, shortened
 
 if TYPE_CHECKING:
     from evalcore.cases import Saved
@@ -119,8 +120,7 @@ def _show_saved(out: Output, saved: "Saved") -> None:
     _show_cases(out, saved.cases[:_MOST_SHOWN_AFTER_SAVING])
     if (more := len(saved.cases) - _MOST_SHOWN_AFTER_SAVING) > 0:
         out.line(f"… and {more:,} more, which `evalcore cases list` shows.")
-    kept = len(saved.cases) - saved.added - saved.updated
-    out.line(f"{saved.added:,} added, {saved.updated:,} updated, {kept:,} already there.")
+    out.line(str(saved))
     if saved.without_question:
         note(f"Left out: {saved.without_question:,} whose question is in no log or message.")
 
@@ -132,8 +132,8 @@ def _show_cases(out: Output, cases: list["Case"]) -> None:
             [
                 case.id,
                 case.last_status or "not run",
-                short(case.name or case.inbound_text)
-                + "".join(f" [{short(suite)}]" for suite in case.suites),
+                shortened(case.name or case.inbound_text)
+                + "".join(f" [{shortened(suite)}]" for suite in case.suites),
             ]
             for case in cases
         ),

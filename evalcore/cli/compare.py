@@ -1,6 +1,5 @@
 """`compare`: run against run, and the gate for CI."""
 
-from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,7 +8,8 @@ from typer import Argument, Exit, Option
 from evalcore.cli import CHECK_FAILED
 from evalcore.cli.opening import opened
 from evalcore.cli.options import Json, RunId, base_id, run_id
-from evalcore.cli.output import Output, save_file, short
+from evalcore.cli.output import Output, save_file
+from evalcore.wording import shortened
 
 if TYPE_CHECKING:
     from evalcore.models.pairs import Comparison, Pair
@@ -59,6 +59,7 @@ def compare(
 
 
 def _show(out: Output, comparison: "Comparison", failing: dict[str, list[str]]) -> None:
+    from evalcore.gate import changes
     from evalcore.review import proof
 
     out.table(
@@ -72,27 +73,22 @@ def _show(out: Output, comparison: "Comparison", failing: dict[str, list[str]]) 
             if pair.change != "same" or pair.case in failing
         ),
     )
-    counts = Counter(pair.change for pair in comparison.pairs)
-    out.line(
-        f"Run {comparison.run.id}: "
-        + ", ".join(f"{n:,} {change}" for change, n in counts.most_common())
-        + "."
-    )
-    if counts["wording"]:
+    out.line(f"Run {comparison.run.id}: {changes(comparison)}.")
+    if any(pair.change == "wording" for pair in comparison.pairs):
         out.line("“wording” means that no changed fact was found, not that the reply is right.")
     if (verdicts := proof(comparison)).judged:
         out.line(f"Verdicts: {verdicts}.")
 
 
 def _story(pair: "Pair", objections: list[str]) -> str:
-    lines = [short(pair.name)]
+    lines = [shortened(pair.name)]
     if pair.previous != pair.current:
         lines += [
-            f"{when}: {short(text)}"
+            f"{when}: {shortened(text)}"
             for when, text in (("Then", pair.previous), ("Now", pair.current))
             if text
         ]
     if pair.input_differs:
         lines.append("The two sides were not asked the same.")
     remarks = [f"! {reason}" for reason in objections] or list(map(str, pair.facts))
-    return "\n".join([*lines, *(short(remark, 400) for remark in remarks), ""])
+    return "\n".join([*lines, *(shortened(remark, 400) for remark in remarks), ""])

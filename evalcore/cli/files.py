@@ -20,9 +20,10 @@ from evalcore.cli.options import (
     run_id,
     window_of,
 )
-from evalcore.cli.output import Output, counted
+from evalcore.cli.output import Output
 from evalcore.cli.streams import note
 from evalcore.errors import InputError
+from evalcore.wording import counted
 
 # A filter that was silently ignored would put more in a file than its sender thinks.
 _FILTERS = {

@@ -10,9 +10,10 @@ from evalcore.cli import CHECK_FAILED
 from evalcore.cli.dialogue import confirm, if_slow, progress
 from evalcore.cli.opening import opened
 from evalcore.cli.options import Days, Excel, From, Intent, Json, To, Yes, window_of
-from evalcore.cli.output import Output, counted, save_file, short
+from evalcore.cli.output import Output, save_file
 from evalcore.cli.streams import note
 from evalcore.errors import InputError
+from evalcore.wording import counted, shortened
 
 if TYPE_CHECKING:
     from evalcore.issues import Figures, IssueReport
@@ -48,11 +49,11 @@ def _show_issues(out: Output, report: "IssueReport") -> None:
         ["Intent", "Down", "Rate", "Calls", "Latest diagnosis"],
         (
             [
-                short(issue.intent, 40),
+                shortened(issue.intent, 40),
                 issue.negative,
                 _rate(issue) + (" rising" if issue.rising else ""),
                 issue.calls,
-                short(issue.latest_diagnosis),
+                shortened(issue.latest_diagnosis),
             ]
             for issue in report.intents
         ),
@@ -86,10 +87,10 @@ def themes(
         ["Theme", "Down", "Trend", "Typical questions"],
         (
             [
-                short(theme.label, 40),
+                shortened(theme.label, 40),
                 len(theme.feedback_ids),
                 theme.trend + (f"\nsince {theme.since}" if theme.since else ""),
-                "\n".join(map(short, theme.examples)),
+                "\n".join(map(shortened, theme.examples)),
             ]
             for theme in found.themes
         ),

@@ -106,16 +106,6 @@ def heading(settings: "Settings", source: "Source") -> str:
     return f"Source: {source} ({kind})" + (f", organisation {settings.org_id}" if settings.org_id else "")
 
 
-def short(text: str | None, length: int = 160) -> str:
-    """One line for a table; a cut is marked."""
-    line = " ".join((text or "").split())
-    return line if len(line) <= length else line[: length - 1] + "…"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def save_file(path: Path, content: bytes) -> None:
     from evalcore.files.writer import replacing
 

@@ -5,8 +5,9 @@ from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
 from evalcore.cli.dialogue import Show, if_slow, progress
-from evalcore.cli.output import Output, counted, short
+from evalcore.cli.output import Output
 from evalcore.cli.streams import note
+from evalcore.wording import counted, shortened
 
 if TYPE_CHECKING:
     from evalcore.models.results import Result, Run
@@ -41,8 +42,8 @@ def watching() -> Iterator[Callable[["Run"], None]]:
 def show_run(out: Output, report: "RunReport", failed: dict[str, list[str]]) -> None:
     def row(result: "Result") -> list[str]:
         if result.status == "ok" and result.case in failed:
-            return [result.case, "check failed", "\n".join(map(short, failed[result.case]))]
-        return [result.case or "", result.status, result.error or short(result.reply)]
+            return [result.case, "check failed", "\n".join(map(shortened, failed[result.case]))]
+        return [result.case or "", result.status, result.error or shortened(result.reply)]
 
     troubled_first = sorted(
         report.results, key=lambda result: result.status == "ok" and result.case not in failed

@@ -9,10 +9,10 @@ from evalcore.cli import CHECK_FAILED, COULD_NOT_RUN
 from evalcore.cli.dialogue import if_slow
 from evalcore.cli.opening import opened
 from evalcore.cli.options import Json, RunId, Suite, run_id
-from evalcore.cli.output import short
 from evalcore.cli.run_display import show_run, watching
 from evalcore.cli.streams import note
 from evalcore.errors import InputError, NotFoundError
+from evalcore.wording import shortened
 
 if TYPE_CHECKING:
     from evalcore.models.results import Run
@@ -141,7 +141,7 @@ def runs(
 
 def _about(run: "Run") -> str:
     what = run.suite or ("rerun" if run.kind == "rerun" else None)
-    return ", ".join(short(part) for part in (run.label, what, run.agent_version) if part)
+    return ", ".join(shortened(part) for part in (run.label, what, run.agent_version) if part)
 
 
 def cancel(run: RunId, as_json: Json = False) -> None:

@@ -6,7 +6,7 @@ from typer import Argument, Option
 
 from evalcore.cli.opening import opened
 from evalcore.cli.options import AnyIntent, Days, From, Json, Place, To, window_of
-from evalcore.cli.output import counted, short
+from evalcore.wording import counted, shortened
 
 
 def search(
@@ -29,8 +29,8 @@ def search(
         ["Call", "Question and reply"],
         (
             [
-                f"{call.id}\n{out.time(call.created_at)}  {short(call.intent or '(no intent)', 18)}",
-                f"Q: {short(call.question)}\nA: {short(call.reply)}",
+                f"{call.id}\n{out.time(call.created_at)}  {shortened(call.intent or '(no intent)', 18)}",
+                f"Q: {shortened(call.question)}\nA: {shortened(call.reply)}",
             ]
             for call in page.calls
         ),

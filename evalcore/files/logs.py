@@ -15,7 +15,7 @@ from evalcore.files.source import MB, CellError, Source, quoted
 from evalcore.files.table import Table
 from evalcore.files.times import DateOrder, DateOrderNeededError, date_order, moment
 from evalcore.files.values import amount, boolean, identifier, label
-from evalcore.models.base import storable
+from evalcore.models.base import storable_json
 
 LogKind = Literal["calls", "messages", "feedback"]
 LogRow = tuple[int, tuple[Any, ...]]
@@ -66,7 +66,6 @@ _RATINGS = {
     }.items()
     for spelling in spellings.split()
 }
-_ESCAPED_NUL = re.compile(r"(\\\\)|\\u0000")
 
 
 def read_logs(
@@ -180,5 +179,4 @@ def _json_text(text: str) -> str | None:
     if "\\u" not in text:
         return text
     # An escape can hide a character that jsonb refuses.
-    spelled = json.dumps(value, ensure_ascii=False)
-    return storable(_ESCAPED_NUL.sub(lambda found: found[1] or "\0", spelled))
+    return storable_json(json.dumps(value, ensure_ascii=False))

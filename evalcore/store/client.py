@@ -1,18 +1,15 @@
 """Calls evalcore's SQL functions, always within one organisation or across all."""
 
 import json
-import re
 from dataclasses import dataclass
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from pydantic_core import to_jsonable_python
 
-from evalcore.models.base import storable
+from evalcore.models.base import storable_json
 from evalcore.store import script
 from evalcore.store.transport import Transport
-
-_ESCAPED_NUL = re.compile(r"(\\\\)|\\u0000")
 
 
 @dataclass(frozen=True)
@@ -30,6 +27,4 @@ class Store:
             "revision": script.revision(),
         }
         text = json.dumps(args, ensure_ascii=False, default=to_jsonable_python)
-        if "\\u0000" in text:
-            text = _ESCAPED_NUL.sub(lambda found: found[1] or "\0", text)
-        return self.transport.call(f"evalcore_{function}", storable(text))
+        return self.transport.call(f"evalcore_{function}", storable_json(text))

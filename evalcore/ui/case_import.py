@@ -71,5 +71,4 @@ def import_cases(app: App, suite: str | None) -> None:
             with st.spinner("Importing…"):
                 saved = app.work.import_cases(upload, suite=name, columns=columns)
             url.put(suite=name, q=None, page=None, open=None)
-            unchanged = len(saved.cases) - saved.added - saved.updated
-            done(f"{saved.added:,} added, {saved.updated:,} updated, {unchanged:,} already there.")
+            done(str(saved))
