@@ -22,7 +22,7 @@ _Page = Sequence[Sequence[Any]]
 
 ROWS_A_REQUEST = 2_500
 _KINDS: dict[str, Kind] = {
-    **dict.fromkeys(["created_at"], "time"),
+    "created_at": "time",
     **dict.fromkeys(["latency_ms", "agent_latency_ms", "total_tokens", "tokens", "repeat"], "integer"),
     **dict.fromkeys(
         ["negative", "positive", "calls", "sample", "previous_negative", "previous_sample"], "integer"
@@ -134,8 +134,10 @@ class Exports(Cases, Compare):
         ]
 
     def _results(self, chosen: Selection) -> Iterator[list[dict[str, Any]]]:
-        window = None if chosen.run else self._window(chosen.window, None)
-        runs = [chosen.run] if chosen.run else self.store.call("runs_of", **span(window, self.zone))
+        if chosen.run is None:
+            runs = self.store.call("runs_of", **span(self._window(chosen.window, None), self.zone))
+        else:
+            runs = [chosen.run]
         for run in runs:
             yield list(_result_records(self.compare(chosen.base, run, histories=True), chosen.ids))
 

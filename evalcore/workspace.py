@@ -6,6 +6,7 @@ from evalcore.causes import Causes
 from evalcore.diagnoses import Diagnoses
 from evalcore.doctor import Doctor
 from evalcore.erasure import Erasure
+from evalcore.errors import InputError
 from evalcore.exports import Exports
 from evalcore.imports import Imports
 from evalcore.review import Review
@@ -31,6 +32,11 @@ class Workspace(Doctor, Exports, Imports, Review, Theming, Causes, Diagnoses, Er
 
 def connect(settings: Settings | None = None, *, source: Source | None = None, **overrides: Any) -> Workspace:
     """Open what the settings name; a keyword such as `org_id=` goes before the environment."""
+    if settings and overrides:
+        raise InputError(
+            f"Both settings and {min(overrides)}= were given.",
+            "Give `load_settings` the keywords, or leave the settings out.",
+        )
     settings = settings or load_settings(**overrides)
     source = source or current_source(settings)
     return Workspace(settings, open_store(settings, source), source)

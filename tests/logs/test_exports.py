@@ -6,6 +6,7 @@ import openpyxl
 import pytest
 
 from evalcore import Selection, Window
+from evalcore.errors import NotFoundError
 from tests.logs.recount import Recount, age, day_of
 from tests.logs.traffic import ORGS, random_traffic
 
@@ -114,3 +115,8 @@ def test_a_workbook_says_what_it_could_not_hold_and_jsonl_keeps_it(direct_team, 
     assert "JSONL" in " ".join(written.notices)
     app.export("calls", tmp_path / "out.jsonl")
     assert [row["reply"] for row in read_jsonl(tmp_path / "out.jsonl")] == replies[::-1]
+
+
+def test_an_empty_run_id_does_not_export_every_run(direct_team, tmp_path):
+    with pytest.raises(NotFoundError):
+        direct_team.connect().export("results", tmp_path / "results.csv", Selection(run=""))

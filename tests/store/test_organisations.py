@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from evalcore import CaseDraft, Workspace
+from evalcore import CaseDraft, Workspace, connect
 from evalcore.errors import InputError, NotFoundError
 from tests.parts.team import TABLES, new_id
 from tests.store.furnished import furnish, holding, stored, with_models
@@ -123,3 +123,8 @@ def test_where_nothing_ties_a_row_to_an_organisation_everything_is_refused(
             operation()
             pytest.fail(f"{name} went through")
     assert not a.doctor().healthy
+
+
+def test_an_organisation_beside_ready_settings_is_not_ignored(direct_team):
+    with pytest.raises(InputError, match="org_id"):
+        connect(direct_team.connect().settings, org_id=new_id())
