@@ -7,7 +7,7 @@ with page("Compare") as app:
     tools = controls.heading("Compare")
     if history := app.work.runs():
         with tools:
-            run, base = runs.pickers(app, history, default=history[0])
+            run, base = runs.pickers(app, history)
             compare.tools(app, run, base, history)
         if run.state == "running":
             runs.progress(app, run)

@@ -7,8 +7,7 @@ with page("Review") as app:
     tools = controls.heading("Review")
     if history := app.work.runs():
         with tools:
-            newest = next((run for run in history if run.cases > 1 and run.kind != "adopted"), history[0])
-            run, base = runs.pickers(app, history, default=newest)
+            run, base = runs.pickers(app, history, lambda run: run.cases > 1 and run.kind != "adopted")
             reviewer = controls.reviewer_name(app)
         if run.state == "running":
             runs.progress(app, run)

@@ -32,9 +32,7 @@ def filters(app: App, window: Window | None) -> Selection:
             width=200,
         )
     chosen = Selection(window, text, cast(Place, place), intent)
-    if st.session_state.get("call_filters") != chosen:
-        st.session_state["call_filters"] = chosen
-        html.untick("calls")
+    controls.untick_on_change(app, "calls", chosen)
     return chosen
 
 

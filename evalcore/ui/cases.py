@@ -19,9 +19,7 @@ from evalcore.ui.session import App, attempt, done
 
 def load(app: App) -> tuple[Selection, CasePage]:
     chosen = Selection(suite=url.get("suite"), text=url.get("q") or "")
-    if st.session_state.get("case_filters") != chosen:
-        st.session_state["case_filters"] = chosen
-        html.untick("cases")
+    controls.untick_on_change(app, "cases", chosen)
     offset = controls.page_number() * controls.PAGE_SIZE
     found = app.work.case_page(suite=chosen.suite, text=chosen.text, offset=offset, limit=controls.PAGE_SIZE)
     if offset and not found.cases:

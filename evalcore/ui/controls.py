@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from evalcore import wording
 from evalcore.errors import InputError
+from evalcore.exports import Selection
 from evalcore.scope import DEFAULT_DAYS
 from evalcore.ui import html, navigation, url
 from evalcore.ui.session import App
@@ -34,9 +34,11 @@ def row() -> DeltaGenerator:
 
 def window_picker(app: App) -> Window:
     """The last 30 days, unless the visitor chose otherwise here or on another page."""
-    if not (given := url.sticky("days", "from", "to")):
+    # All time is a choice of the call logs alone.
+    if (given := url.sticky("days", "from", "to")) in ({}, {"days": "all"}):
         # Written out, so that Back can return to it from another window.
-        url.put(days=str(DEFAULT_DAYS))
+        given = {"days": str(DEFAULT_DAYS)}
+        url.put(**given)
     return _picker(app, given, str(DEFAULT_DAYS)) or Window.ending(app.work.today(), DEFAULT_DAYS)
 
 
@@ -115,13 +117,21 @@ def pager(total: int) -> None:
     number = page_number(total)
     start, end = number * PAGE_SIZE, min(total, (number + 1) * PAGE_SIZE)
     with row():
-        html.show("quiet", f"{start + 1:,} to {end:,} of {wording.number(total)}")
+        html.show("quiet", f"{start + 1:,} to {end:,} of {total:,}")
         for label, target, possible in (
             ("Previous", number - 1, start > 0),
             ("Next", number + 1, end < total),
         ):
             turn = {"page": str(target), "open": None}
             st.button(label, disabled=not possible, on_click=url.put, kwargs=turn, size="small")
+
+
+def untick_on_change(app: App, key: str, chosen: Selection) -> None:
+    """Ticks end with their source, organisation and filters, so that no button acts on what is out of sight."""
+    view = app.work.source, app.work.store.org, chosen
+    if st.session_state.get(f"{key}_view") != view:
+        st.session_state[f"{key}_view"] = view
+        html.untick(key)
 
 
 def open_item(id: str) -> None:

@@ -5,7 +5,7 @@ import streamlit as st
 from evalcore import wording
 from evalcore.doctor import INDEXES_MATTER_FROM
 from evalcore.exports import Selection
-from evalcore.issues import Figures, IssueReport
+from evalcore.issues import IssueReport
 from evalcore.ui import charts, controls, html, navigation, url
 from evalcore.ui.export import export_button
 from evalcore.ui.session import App
@@ -33,8 +33,8 @@ def warnings(app: App, report: IssueReport) -> None:
     if report.unknown_ratings:
         html.notice(
             "warning",
-            f"{wording.counted(report.unknown_ratings, 'rating')} in this window have a value that is not known, "
-            "and count as neither thumbs-down nor thumbs-up.",
+            f"This window has {wording.counted(report.unknown_ratings, 'rating')} with a value that is not known, "
+            "counted as neither thumbs-down nor thumbs-up.",
             "The Connection page lists the values, and how to map them.",
         )
     if "calls.intent" in app.status.absent:
@@ -64,10 +64,11 @@ def nothing_rated(app: App, report: IssueReport) -> None:
 
 def summary(app: App, report: IssueReport) -> None:
     html.show("lead", wording.headline(report))
-    figures(report, report.total, report.previous)
+    _tiles(report)
 
 
-def figures(report: IssueReport, now: Figures, before: Figures) -> None:
+def _tiles(report: IssueReport) -> None:
+    now, before = report.total, report.previous
     compared = bool(before.calls or before.sample)
     points = None if now.rate is None or before.rate is None else 100 * (now.rate - before.rate)
     rated, was_rated = (f.negative + f.positive for f in (now, before))

@@ -1,6 +1,6 @@
 """Choosing a run and what to hold it against, and following one that is under way."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import streamlit as st
 
@@ -24,13 +24,23 @@ def name_of(run: Run) -> str:
     return wording.shortened(" · ".join(filter(None, [run.label, run.suite])), 70) or plain
 
 
-def pickers(app: App, runs: Sequence[Run], default: Run) -> tuple[Run, str | None]:
-    """The run, and the base: another run's id, production, or None for each case's previous result."""
+def pickers(
+    app: App, runs: Sequence[Run], fits: Callable[[Run], bool] = lambda run: True
+) -> tuple[Run, str | None]:
+    """The run, and the base: another run's id, production, or None for each case's previous result.
+
+    Unless the address names a run, it is the one that was open last or else the newest, of those that `fits`.
+    """
     known = {run.id: run for run in runs}
-    wanted = url.get("run") or default.id
+    last, last_base = st.session_state.get("open_run", (None, None))
+    # Looked up in `runs`, since the organisation or the source may have changed.
+    if not url.get("run") and last in known and fits(known[last]):
+        url.put(run=last, base=url.get("base") or (last_base if last_base in (PRODUCTION, *known) else None))
+    wanted = url.get("run") or next(filter(fits, runs), runs[0]).id
     run = known.get(wanted) or known.setdefault(wanted, app.work.run_summary(wanted))
     # Pinned, so that a colleague's newer run does not take this one's place.
     url.put(run=run.id)
+    st.session_state["open_run"] = run.id, url.get("base")
 
     def describe(id: str) -> str:
         if (other := known.get(id)) is None:

@@ -183,6 +183,7 @@ def test_an_export_holds_all_that_matches_or_just_the_selected(user, team):
     chosen.append(first.get_attribute("data-tick"))
     user.click(first)
     assert [row["id"] for row in rows(user.export())] == chosen
+    assert "not only these" in user.said_in_export
 
 
 def test_a_workbook_says_what_it_had_to_cut(user, team):
@@ -325,6 +326,43 @@ def test_the_picker_narrows_every_page_to_one_organisation(user, team):
     assert "Our question" in user.text and "Their question" not in user.text
     user.open("calls", org=ours, open=other["call"])
     assert "There is no call" in user.text and "Their question" not in user.text
+
+
+def test_no_tick_or_open_run_follows_to_another_organisation(user, team, agent):
+    ours, theirs = new_id(), new_id()
+    for org, question in ((ours, "Our question"), (theirs, "Their question")):
+        work = team.connect(agent, org_id=org)
+        work.add_cases(calls=[team.turn(question, org_id=org)["call"]])
+        work.run()
+    user.look(org=theirs)
+    user.follow("Compare")
+    assert "Their question" in user.text
+    user.follow("Test cases")
+    user.click(user.page.locator("[data-tick]").first)
+    assert "Run the 1 selected" in user.text
+    user.choose("Organisation", ours)
+    assert "Run all 1" in user.text and "Their question" not in user.text
+    user.follow("Compare")
+    assert "Our question" in user.text and "Their question" not in user.text
+
+
+def test_the_top_bar_keeps_the_open_run(user, team, agent):
+    work = team.connect(agent)
+    work.add_cases(calls=[team.turn(question)["call"] for question in ("Case A", "Case B")])
+    older, _ = work.run().run, work.run()
+    user.open("review", run=older, base="production")
+    for page in ("Compare", "Review"):
+        user.follow(page)
+        assert user.params == {"run": older, "base": "production"}
+
+
+def test_all_time_in_the_call_logs_leaves_the_overview_its_30_days(user):
+    user.open()
+    user.follow("Call logs")
+    user.press("7 days")
+    user.press("All time")
+    user.follow("Overview")
+    assert user.params == {"days": "30"}
 
 
 @pytest.mark.parametrize(
