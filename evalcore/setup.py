@@ -34,6 +34,15 @@ def setup_sql(mapping: Path | None = None) -> str:
     return script.setup_script(read_mapping(mapping) if mapping else "")
 
 
+def removal_sql(org: str | None) -> str:
+    if org:
+        raise InputError(
+            "An organisation is set, and removing evalcore would delete the results of all.",
+            "Unset EVALCORE_ORG_ID first.",
+        )
+    return script.removal_script()
+
+
 class Setup(Scope):
     @property
     def can_change_schema(self) -> bool:
@@ -64,12 +73,7 @@ class Setup(Scope):
         """Delete what `REMOVED` lists. The team's tables and its test cases stay."""
         if self.source != "connected":
             raise _local("is removed by deleting its folder")
-        if self.store.org:
-            raise InputError(
-                "An organisation is set, and removing evalcore would delete the results of all.",
-                "Unset EVALCORE_ORG_ID first.",
-            )
-        self._execute(script.removal_script())
+        self._execute(removal_sql(self.store.org))
 
     def _execute(self, sql: str) -> None:
         with self._direct().connection() as connection:

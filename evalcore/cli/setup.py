@@ -44,7 +44,7 @@ def setup(
 
     if only_print or api_only:
         if remove:
-            _print_removal(out)
+            _print_removal(out, settings.org_id)
         elif indexes and not mapping:
             with open_workspace(settings, source) as workspace:
                 _print_indexes(workspace, out)
@@ -110,10 +110,10 @@ def _print_indexes(workspace: "Workspace", out: Output) -> None:
         note("Nothing was changed. Paste this SQL one statement at a time: none can run in a transaction.")
 
 
-def _print_removal(out: Output) -> None:
-    from evalcore.store.script import removal_script
+def _print_removal(out: Output, org: str | None) -> None:
+    from evalcore.setup import removal_sql
 
-    out.sql(removal_script())
+    out.sql(removal_sql(org))
     _announce_removal()
     note(_PASTE)
 

@@ -53,7 +53,7 @@ def _rows(app: App, subject: Subject, selection: Selection) -> None:
         dutch = choice == "dutch"
         url.write_cookies()
     wider = "" if selection.ids is None else ", and gives all that match the filters, not only these"
-    st.caption(f"A download holds at most {MOST_ROWS[format]:,} rows. This command has no limit{wider}:")
+    st.caption(f"A download holds at most {MOST_ROWS[format]:,} rows. This command takes more{wider}:")
     st.code(_command(app, subject, format, selection, dutch), language=None, wrap_lines=True)
 
     recipe = (subject, selection, format, dutch)
