@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     from evalcore.store.postgres import PostgresTransport
 
 # For a million rows, as measured in docs/performance.md: megabytes, seconds, and microseconds an insert.
-_COST_OF_TRIGRAMS = (135, 22, 50)
-_COST_OF_A_TREE = (35, 1, 10)
+_COST_OF_TRIGRAMS = (140, 22, 50)
+_COST_OF_A_TREE = (35, 1, 3)
 
 
 class Index(Model):
