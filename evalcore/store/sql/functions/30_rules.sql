@@ -23,7 +23,8 @@ $$;
 -- The production calls of an organisation, or of all.
 create function evalcore.calls(org text) returns setof evalcore.call_row language sql stable parallel safe as $$
     select c.* from evalcore.call_rows() c
-    where not exists (select from evalcore.replay_logs r where r.log_id = c.id::text collate "default")
+    where not exists (select from evalcore.replay_logs r where r.log_id = c.id::text collate "default"
+                      and evalcore.wrote(r, c.created_at, c.user_message, c.response_text))
       and evalcore.within(org, c.org_id, c.message_id)
 $$;
 

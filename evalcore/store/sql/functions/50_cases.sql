@@ -40,13 +40,6 @@ create function evalcore.moment(value timestamptz) returns timestamptz language 
     select case when value between '1970-01-01Z' and '9000-01-01Z' then value end
 $$;
 
--- The result that was a case's reference at a moment.
-create function evalcore.reference(wanted text, moment timestamptz) returns setof evalcore.results language sql stable as $$
-    select * from evalcore.results where id = (
-        select result_id from evalcore.approvals where case_id = wanted and created_at < moment
-        order by created_at desc limit 1)
-$$;
-
 -- Cases and runs are written faster than statistics are gathered, and every look-up in them has its index.
 create function evalcore.plan_look_ups() returns void language plpgsql as $$
 begin
@@ -166,7 +159,7 @@ begin
     perform evalcore.delete_cases(ids);
     delete from evalcore.case_details where case_id = any (ids);
     delete from evalcore.suite_cases where case_id = any (ids);
-    delete from evalcore.approvals where case_id = any (ids);
+    perform evalcore.withdraw_references(ids);
 end $$;
 
 create function public.evalcore_delete_cases(args text) returns json language plpgsql as $$
@@ -175,22 +168,5 @@ declare
 begin
     perform evalcore.require_cases(a->>'org', evalcore.texts(a->'ids'));
     perform evalcore.remove_cases(evalcore.texts(a->'ids'));
-    return '{}';
-end $$;
-
--- Makes a result its case's reference, or with no result takes the reference away.
-create function public.evalcore_approve(args text) returns json language plpgsql as $$
-declare
-    a jsonb := evalcore.args(args);
-    result uuid := (select id from evalcore.results where item = a->>'case' and id::text = a->>'result' and status = 'ok');
-begin
-    perform evalcore.require_cases(a->>'org', array[a->>'case']);
-    if a->>'result' is null then
-        delete from evalcore.approvals where case_id = a->>'case';
-    elsif result is null then
-        perform evalcore.fail('not_found', 'That is not a reply to this case.', 'Approve a result whose status is ok.');
-    else
-        insert into evalcore.approvals (case_id, result_id, author) values (a->>'case', result, a->>'author');
-    end if;
     return '{}';
 end $$;

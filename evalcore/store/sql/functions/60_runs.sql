@@ -103,8 +103,7 @@ begin
            (c.fields).last_run_call_log_id,
            least(evalcore.moment((c.fields).last_run_at), now() - interval '1 ms')
     from evalcore.cases(null, null, ids) c;
-    insert into evalcore.replay_logs
-    select call_log_id from evalcore.results where run_id = adopted and call_log_id is not null on conflict do nothing;
+    perform evalcore.note_replay_logs(adopted, array(select r from evalcore.results r where run_id = adopted));
     perform evalcore.note_last_runs(ids);
 end $$;
 
@@ -224,9 +223,8 @@ begin
         on conflict do nothing returning item, status
     )
     select array_agg(distinct item) into cases from added where status = 'ok';
-    insert into evalcore.replay_logs
-    select r->>'call_log_id' from jsonb_array_elements(a->'results') r where r->>'call_log_id' is not null
-    on conflict do nothing;
+    perform evalcore.note_replay_logs(
+        run.id, array(select r from jsonb_populate_recordset(null::evalcore.results, a->'results') r));
 
     -- What could not be written in mid-run is tried again at its end.
     if a->>'state' is not null and starts_with(remark, behind) then
