@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from typing import TYPE_CHECKING
 
 # Every command imports this module, also for --help.
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from datetime import date, datetime
     from zoneinfo import ZoneInfo
 
     from evalcore.causes import FixOutcome
     from evalcore.issues import Figures, IssueReport
     from evalcore.window import Window
+
+# Below this many ratings, one more or less moves a rate by twenty points or more.
+FEWEST_FOR_A_RATE = 5
 
 
 def number(value: float) -> str:
@@ -31,15 +36,28 @@ def percent(rate: float | None) -> str:
     return f"{rate:.1%}" if 0 < rate < 0.1 or 0.99 < rate < 1 else f"{rate:.0%}"
 
 
+def rate(negative: int, sample: int) -> str:
+    """Every thumbs-down rate that a person reads goes through here."""
+    if sample < FEWEST_FOR_A_RATE:
+        return "too few" if sample else "–"
+    return percent(negative / sample)
+
+
+def rate_of(negative: int, sample: int) -> str:
+    """A rate with what it is taken over: "12% of 80", or "too few (1 of 2)"."""
+    if sample < FEWEST_FOR_A_RATE:
+        return f"too few ({negative:,} of {sample})" if sample else "–"
+    return f"{rate(negative, sample)} of {sample:,}"
+
+
 def likely(figures: Figures) -> str:
-    return (
-        ""
-        if figures.interval is None
-        else f"{percent(figures.interval[0])} to {percent(figures.interval[1])}"
-    )
+    """The interval, or nothing where there are too few for a rate."""
+    if figures.interval is None or figures.sample < FEWEST_FOR_A_RATE:
+        return ""
+    return f"{percent(figures.interval[0])} to {percent(figures.interval[1])}"
 
 
-def sample(figures: Figures, report: IssueReport) -> str:
+def sample(figures: Figures, report: IssueReport | FixOutcome) -> str:
     return counted(figures.sample, "rating" if report.basis == "rated" else "call")
 
 
@@ -63,6 +81,20 @@ def shortened(text: str | None, length: int = 160) -> str:
     """One line of at most `length` characters, which ends in … if anything was left out."""
     line = " ".join((text or "").split(maxsplit=length)[:length])
     return line if len(line) <= length else line[: length - 1] + "…"
+
+
+def short_names(names: Iterable[str], length: int) -> dict[str, str]:
+    """Each name in at most `length` characters. Names that begin alike lose their middle instead of their end."""
+    short = {name: shortened(name, length) for name in names}
+    head = length // 3
+    room = length - head - 1
+    # If their ends are alike too, the part that is kept moves forward until it tells them apart.
+    for from_end in range(room, max(map(len, short), default=0), room // 2):
+        uses = Counter(short.values())
+        for name, cut in short.items():
+            if uses[cut] > 1 and len(name) > head + from_end:
+                short[name] = f"{cut[:head]}…{shortened(name[-from_end:], room)}"
+    return short
 
 
 def rate_rule(report: IssueReport) -> str:
