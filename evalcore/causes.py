@@ -7,7 +7,7 @@ from typing import Literal
 from evalcore.analysis.statistics import rising
 from evalcore.analysis.trends import arrivals
 from evalcore.errors import InputError
-from evalcore.issues import Figures, Fix, IssueReport, Issues
+from evalcore.issues import Basis, Figures, Fix, IssueReport, Issues
 from evalcore.models.base import Model
 from evalcore.store.status import Status, pieces
 from evalcore.window import Window
@@ -44,10 +44,12 @@ class FixOutcome(Model):
     """Up to 30 days on either side of a fix; its own day counts as after."""
 
     fix: Fix
+    basis: Basis
     before: Figures
     after: Figures
     fell: bool
     """The rate is lower beyond chance."""
+    rose: bool
 
 
 class Causes(Issues):
@@ -110,12 +112,13 @@ class Causes(Issues):
         self._editing().call("remove_fix", id=id)
 
     def fix_outcome(self, fix: Fix, status: Status | None = None) -> FixOutcome:
-        """The live rate before and after."""
+        """The live rate before and after. A fix for one organisation is judged on its ratings alone."""
         after = Window(
             fix.fixed_on, max(fix.fixed_on, min(self.today(), fix.fixed_on + timedelta(FIX_DAYS - 1)))
         )
-        old, new = self._figures(
+        old, new, basis = self.acting(self.user, org=fix.org_id)._figures(
             fix.intent, (Window.ending(fix.fixed_on - timedelta(1), FIX_DAYS), after), status
         )
         [fell] = rising([(old.negative, old.sample, new.negative, new.sample)])
-        return FixOutcome(fix=fix, before=old, after=new, fell=fell)
+        [rose] = rising([(new.negative, new.sample, old.negative, old.sample)])
+        return FixOutcome(fix=fix, basis=basis, before=old, after=new, fell=fell, rose=rose)

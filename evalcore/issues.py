@@ -48,6 +48,8 @@ class Fix(Model):
     fixed_on: date
     note: str
     author: str | None
+    org_id: str | None
+    """None for a fix that holds for all organisations."""
 
 
 class IssueReport(Model):
@@ -61,6 +63,8 @@ class IssueReport(Model):
     """The most thumbs-down first."""
     total: Figures
     previous: Figures
+    logs_begin: date | None
+    """The day of the very first call, if the logs therefore miss some or all of the previous window."""
     unknown_ratings: int
     """Ratings whose value is neither negative nor positive under the mapping."""
     fixes: list[Fix]
@@ -110,6 +114,7 @@ class _Tally:
     )
     diagnoses: dict[str, str] = field(default_factory=dict)
     unknown: int = 0
+    first_call: datetime | None = None
     basis: Basis = "calls"
     fixes: list[Fix] = field(default_factory=list)
 
@@ -120,6 +125,8 @@ class _Tally:
             self.counts[intent][stretch + offset] += _Count(negative, positive)
             self.unknown += unknown if stretch + offset >= _FIRST_DAY else 0
         self.diagnoses |= answer["diagnoses"]
+        if answer["first_call"] and not self.first_call:
+            self.first_call = datetime.fromisoformat(answer["first_call"])
         self.fixes = [Fix.model_validate(fix) for fix in answer["fixes"]]
         if answer["records_positives"]:
             self.basis = "rated"
@@ -163,6 +170,7 @@ class Issues(Scope):
             )
 
         nothing = _Count()
+        begin = tally.first_call.astimezone(self.zone).date() if tally.first_call else None
         return IssueReport(
             from_=window.first,
             to=window.last,
@@ -171,6 +179,7 @@ class Issues(Scope):
             intents=list(map(issue, intents, flags)),
             total=sum(now.values(), nothing).figures(basis),
             previous=sum(before.values(), nothing).figures(basis),
+            logs_begin=begin if begin and (window.first - begin).days < window.length else None,
             unknown_ratings=tally.unknown,
             fixes=tally.fixes,
         )
@@ -191,11 +200,14 @@ class Issues(Scope):
             yield answer["rows"]
             bounds["until"] = answer["stopped_at"]
 
-    def _figures(self, intent: str, windows: tuple[Window, Window], status: Status | None) -> list[Figures]:
+    def _figures(
+        self, intent: str, windows: tuple[Window, Window], status: Status | None
+    ) -> tuple[Figures, Figures, Basis]:
         """An intent's figures in two windows, of which the second begins where the first ends."""
         (start, *_), (middle, *_, end) = (window.moments(self.zone) for window in windows)
         tally = self._tally([start, middle, end], status)
-        return [tally.counts[intent][stretch].figures(tally.basis) for stretch in (1, 2)]
+        first, second = (tally.counts[intent][stretch].figures(tally.basis) for stretch in (1, 2))
+        return first, second, tally.basis
 
     def _tally(self, moments: list[datetime], status: Status | None) -> _Tally:
         """Counts between each moment and the next, in as many requests as the size of the logs calls for."""

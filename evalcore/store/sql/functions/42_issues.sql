@@ -16,6 +16,21 @@ begin
     return untraced <> '{}' and exists (select from evalcore.ratings(org, '-infinity', 'infinity', false, untraced, indexed));
 end $$;
 
+-- Whether the logs were running by then. Proving that an organisation has no earlier call would read them all,
+-- so this reads some from any time, which in small logs is all of them, and then the last month's.
+create function evalcore.has_calls_before(org text, moment timestamptz) returns boolean language plpgsql stable as $$
+declare
+    answer boolean;
+begin
+    execute $look$
+        select exists (select from (select org_id, message_id from evalcore.calls(null)
+                                    where created_at > '1971-01-01' and created_at < $2 limit 2000) c
+                       where evalcore.within($1, c.org_id, c.message_id))
+            or exists (select from evalcore.calls($1) where created_at >= $2 - interval '30 days' and created_at < $2)
+    $look$ into answer using org, moment;
+    return answer;
+end $$;
+
 create function public.evalcore_tally(args text) returns json language plpgsql as $$
 declare
     a jsonb := evalcore.args(args);
@@ -25,18 +40,20 @@ declare
     until timestamptz := bounds[cardinality(bounds)];
     indexed boolean;
     calls json;
+    first_call timestamptz;
     ratings json;
     diagnoses json;
     positives boolean;
 begin
     perform evalcore.prefer_workers(), set_config('enable_sort', 'off', true);
     execute $count$
-        select json_agg(json_build_array(stretch, coalesce(intent, '(no intent)'), calls)) from (
-            select stretch, intent, count(*) as calls
+        select json_agg(json_build_array(stretch, coalesce(intent, '(no intent)'), calls)), min(first_call) from (
+            select stretch, intent, count(*) as calls, min(created_at) as first_call
             -- The join tells the planner that there are few stretches, so that each worker counts for itself.
             from evalcore.calls($1) join generate_series(1, cardinality($2)) stretch on stretch = width_bucket(created_at, $2)
             where created_at >= $3 and created_at < $4 group by 1, 2) counted
-    $count$ into calls using org, bounds, since, until;
+    $count$ into calls, first_call using org, bounds, since, until;
+    first_call := case when first_call is not null and not evalcore.has_calls_before(org, since) then first_call end;
 
     perform set_config('enable_sort', 'on', true);
     indexed := evalcore.plan_joins();
@@ -62,8 +79,9 @@ begin
     return json_build_object(
         'calls', coalesce(calls, '[]'), 'ratings', coalesce(ratings, '[]'), 'diagnoses', coalesce(diagnoses, '{}'),
         'records_positives', case when positives then true else evalcore.records_positives(org, indexed) end,
-        'fixes', (select coalesce(json_agg(x order by x.fixed_on), '[]') from evalcore.fixes x
-                  where org is null or x.org_id = org));
+        'first_call', first_call,
+        'fixes', (select coalesce(json_agg(x order by x.fixed_on, x.id), '[]') from evalcore.fixes x
+                  where org is null or x.org_id is null or x.org_id = org));
 end $$;
 
 -- Ratings with their turns' texts, newest first, in stretches of about `stride` feedback rows.
