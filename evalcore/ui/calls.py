@@ -51,8 +51,8 @@ def results(app: App, chosen: Selection) -> None:
             chosen.text, place=chosen.place, intent=chosen.intent, window=chosen.window, after=after
         )
 
-    found = app.cached(search, "search", chosen, after)
-    opened = url.get("open") or next((call.id for call in found.calls), None)
+    found = app.cached(search, "search", chosen, after, usable=lambda found: found.calls)
+    opened = url.opened("call", [call.id for call in found.calls])
     if opened is None and chosen == Selection():
         controls.no_calls(app)
         return

@@ -41,7 +41,9 @@ def tools(app: App, chosen: Selection, found: CasePage) -> None:
         offers = {f"The {len(ticked):,} selected": ("cases", replace(chosen, ids=ticked)), **offers}
     export_button(app, offers)
     label = f"Run the {len(ticked):,} selected" if ticked else f"Run all {found.total:,}".removesuffix(" 0")
-    if st.button(label, type="primary", icon=":material/play_arrow:", disabled=app.locked or not found.total):
+    # Without a key a button is known by its label, and a click is lost when the count has changed.
+    stuck = app.locked or not found.total
+    if st.button(label, "run_cases", type="primary", icon=":material/play_arrow:", disabled=stuck):
         _run(app, chosen, ticked, len(ticked) or found.total)
 
 
@@ -61,12 +63,13 @@ def filters(app: App, found: CasePage) -> None:
         if ticked := list(html.ticked("cases")):
             if st.button("Add to a suite", disabled=app.locked):
                 _add_to_suite(app, ticked, list(found.suites))
-            if st.button(f"Delete {len(ticked):,}", disabled=app.locked):
+            if st.button(f"Delete {len(ticked):,}", "delete_cases", disabled=app.locked):
                 _delete(app, ticked)
 
 
 def browser(app: App, chosen: Selection, found: CasePage) -> None:
-    if not found.cases:
+    opened = url.opened("case", [case.id for case in found.cases])
+    if opened is None:
         if chosen == Selection():
             hint = "Save a thumbs-down or a call as a test case, write one, or import a file."
             html.show("empty", "There are no test cases yet.", hint)
@@ -74,7 +77,6 @@ def browser(app: App, chosen: Selection, found: CasePage) -> None:
         else:
             html.show("empty", "No test case matches.", "Try fewer words, or another suite.")
         return
-    opened = url.get("open") or found.cases[0].id
     left, right = st.columns([2, 3], gap="medium")
     with left:
         html.pickable("cases", "case_list", found.cases, opened, on_pick=controls.open_item)

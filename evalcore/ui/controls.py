@@ -17,8 +17,7 @@ from evalcore.window import Window
 _T = TypeVar("_T")
 
 PAGE_SIZE = 50
-# What depends on a filter, and so goes when the filter changes.
-POSITION = ("page", "after", "open", "theme")
+POSITION = url.POSITION
 
 
 def heading(title: str) -> DeltaGenerator:

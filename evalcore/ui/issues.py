@@ -13,7 +13,7 @@ from evalcore.runs import CONCURRENCY
 from evalcore.themes import Theme, Themes
 from evalcore.ui import controls, html, navigation, url
 from evalcore.ui.export import Offer, export_button
-from evalcore.ui.session import App, attempt, done
+from evalcore.ui.session import App, attempt, done, forget_cached
 from evalcore.ui.turn import turn_panel
 
 # A click's worth: the page waits for these, where `evalcore diagnose` takes any number.
@@ -22,11 +22,12 @@ _MOST_DIAGNOSES = 40
 
 def intent_picker(report: IssueReport) -> Issue | None:
     counts = {issue.intent: issue.negative for issue in report.intents}
+    # Written out, so that it stays when another intent overtakes it.
+    url.put(intent=url.get("intent") or next(iter(counts), None))
     intent = url.select(
         "intent",
         "Intent",
         list(counts),
-        default=next(iter(counts), None),
         describe=lambda name: f"{name} ({counts.get(name, 0):,})",
         clears=controls.POSITION,
         label_visibility="collapsed",
@@ -46,8 +47,14 @@ def summary(report: IssueReport, issue: Issue) -> None:
 
 
 def thumbs_down(app: App, report: IssueReport, issue: Issue) -> None:
-    key = (issue.intent, report.window)
-    ratings = app.cached(lambda: app.work.thumbs_down(*key), "thumbs_down", *key)
+    key, linked = (issue.intent, report.window), {url.get("open"), url.get("theme")} - {None}
+    ratings = app.cached(
+        lambda: app.work.thumbs_down(*key),
+        "thumbs_down",
+        *key,
+        issue.negative,
+        usable=lambda ratings: ratings and linked <= {rating.id for rating in ratings},
+    )
     if not ratings:
         html.show("empty", "No thumbs-down for this intent in this window.", "Try a longer window.")
         return
@@ -58,7 +65,7 @@ def thumbs_down(app: App, report: IssueReport, issue: Issue) -> None:
 
     left, right = st.columns([2, 3], gap="medium")
     shown = controls.page_of(ratings)
-    opened = url.get("open") or shown[0].id
+    opened = url.opened("rating", [rating.id for rating in shown])
     with left:
         _for_all(app, report, issue, theme, ratings)
         html.pickable("ratings", "thumbs_down", shown, opened, app.work.zone, on_pick=controls.open_item)
@@ -71,20 +78,27 @@ def _theme_picker(app: App, report: IssueReport, issue: Issue, ratings: Sequence
     def load() -> Themes:
         return app.work.themes_of(issue.intent, ratings, report.window, issue.daily_sample)
 
+    def pick(id: str) -> None:
+        url.put(**dict.fromkeys(controls.POSITION) | {"theme": id or None})
+
     with attempt():
         found = app.cached(load, "themes", report.window, hash(tuple(rating.id for rating in ratings)))
-        if found.grouped and len(found.themes) > 1:
-            theme = next((theme for theme in found.themes if theme.label == url.get("theme")), None)
-            html.pickable(
-                "themes",
-                "theme_cards",
-                found.themes,
-                len(ratings),
-                theme and theme.label,
-                on_pick=lambda label: url.put(**dict.fromkeys(controls.POSITION) | {"theme": label}),
-            )
-            return theme
+        themes = {_id_of(theme, ratings): theme for theme in found.themes if len(found.themes) > 1}
+        wanted = url.get("theme")
+        chosen = next((id for id, theme in themes.items() if wanted in theme.feedback_ids), None)
+        if wanted and not chosen:
+            html.notice("note", "The theme in this link is gone, so these are all of the thumbs-down.")
+        if themes:
+            html.pickable("themes", "theme_cards", themes, len(ratings), chosen, on_pick=pick)
+        return themes.get(chosen or "")
     return None
+
+
+def _id_of(theme: Theme, ratings: Sequence[RatedTurn]) -> str:
+    """Labels shift as ratings arrive. A typical, recent member stays in the theme and the window longest."""
+    ids = set(theme.feedback_ids)
+    members = (rating for rating in ratings if rating.id in ids)
+    return max(members, key=lambda rating: (rating.question in theme.examples, rating.created_at)).id
 
 
 def _for_all(
@@ -100,11 +114,11 @@ def _for_all(
         offers = {"This theme": ("feedback", replace(everything, ids=ids)), **offers}
     lacking = undiagnosed(ratings)
     with st.container(horizontal=True, gap="xsmall"):
-        rerun = st.button(f"Rerun all {len(ids):,}", disabled=app.locked)
+        rerun = st.button(f"Rerun all {len(ids):,}", "rerun_all", disabled=app.locked)
         save = st.button("Make a suite", help="Saves all of these as test cases.", disabled=app.locked)
         why_not = None if app.work.settings.model else "This needs a model. An admin can set EVALCORE_MODEL."
         if lacking and st.button(
-            f"Diagnose {len(lacking):,}", help=why_not, disabled=app.locked or bool(why_not)
+            f"Diagnose {len(lacking):,}", "diagnose", help=why_not, disabled=app.locked or bool(why_not)
         ):
             _diagnose(app, lacking)
         export_button(app, offers)
@@ -147,4 +161,5 @@ def _diagnose(app: App, lacking: list[str]) -> None:
             said = f"{len(outcome.diagnoses):,} of {len(batch):,} diagnosed."
             if outcome.failure is None:
                 done(said)
+            forget_cached()
             html.notice("problem", said, outcome.failure)

@@ -6,6 +6,8 @@ from typing import NoReturn
 import streamlit as st
 from streamlit.navigation.page import Page
 
+from evalcore.ui import url
+
 _LOGO = Path(__file__).with_name("logo.svg").read_text(encoding="utf-8").strip()
 # A page's address is its file's name, as it is for a deep link that arrives before the navigation is known.
 _PAGES = {
@@ -43,9 +45,13 @@ def script(name: str) -> str:
 
 
 def go(name: str, **params: str | None) -> NoReturn:
-    st.switch_page(script(name), query_params={key: value for key, value in params.items() if value})
+    st.switch_page(script(name), query_params=_address(params))
 
 
 def link(name: str, label: str, **params: str | None) -> None:
-    given = {key: value for key, value in params.items() if value}
-    st.page_link(script(name), label=label, icon=":material/arrow_forward:", query_params=given)
+    st.page_link(script(name), label=label, icon=":material/arrow_forward:", query_params=_address(params))
+
+
+def _address(params: dict[str, str | None]) -> dict[str, str]:
+    """With the organisation, for a link that is copied or opened in another tab."""
+    return {key: value for key, value in ({"org": url.get("org")} | params).items() if value}

@@ -28,7 +28,9 @@ def _kept(key: Hashable, _load: Callable[[], Any]) -> tuple[Any, float]:
     return _load(), time.time()
 
 
-@st.cache_resource(ttl=5 * CACHE_SECONDS, max_entries=40, show_spinner=False)
+@st.cache_resource(
+    ttl=5 * CACHE_SECONDS, max_entries=40, show_spinner=False, validate=lambda status: status.newest_call
+)
 def _status(key: Hashable, _workspace: Workspace) -> Status:
     return _workspace.status(choices=True)
 
@@ -51,10 +53,17 @@ class App:
         """A viewer's buttons are greyed out; the workspace would refuse them too."""
         return not self.work.may_edit
 
-    def cached(self, load: Callable[[], _T], *key: Hashable) -> _T:
-        """Shared for a minute by all who look at the same source and organisation."""
+    def cached(self, load: Callable[[], _T], *key: Hashable, usable: Callable[[_T], object] = bool) -> _T:
+        """Shared for a minute by all who look at the same source and organisation.
+
+        A kept value that is not `usable` is loaded anew, so that no page says "nothing" from memory.
+        """
+        asked_at, entry = time.time(), ((self._scope, key), load)
         with st.spinner("Loading…"):
-            value, loaded_at = _kept((self._scope, key), load)
+            value, loaded_at = _kept(*entry)
+            if loaded_at < asked_at and not usable(value):
+                _kept.clear(*entry)
+                value, loaded_at = _kept(*entry)
         self.loaded_at.append(loaded_at)
         return cast(_T, value)
 
@@ -88,6 +97,8 @@ def page(title: str, *, needs_store: bool = True) -> Iterator[App]:
         html.notice("problem", error.cause, error.remedy)
         st.stop()
     visitor = admit(settings)
+    # On every page, also one that is about all organisations, so that a reload there keeps the choice.
+    url.sticky("org")
     strip = st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="right")
     source, scope = strip.container(), strip.container(width="content")
     with strip:
@@ -101,6 +112,7 @@ def page(title: str, *, needs_store: bool = True) -> Iterator[App]:
     except EvalcoreError as error:
         _dead_end(error, title)
         st.stop()
+    url.browser_id()
     url.write_cookies()
     with source:
         if app.work.source == "demo":
@@ -149,13 +161,15 @@ def done(message: str) -> None:
 
 def _organisation(app: App) -> str | None:
     if app.work.store.org:
+        url.put(org=None)
         return None
-    chosen, known = url.sticky("org").get("org"), app.status.organisations
+    chosen, known = url.get("org"), app.status.organisations
     if chosen or len(known) > 1:
+        # All organisations is written out too, so that Back can return to it.
+        url.put(org=chosen or "")
         looks: dict[str, Any] = {"label_visibility": "collapsed", "width": 240}
-        url.select(
-            "org", "Organisation", known, none=_ALL_ORGANISATIONS, clears=url.EVERYTHING, free=True, **looks
-        )
+        clears = (*url.POSITION, "run", "base")
+        url.select("org", "Organisation", known, none=_ALL_ORGANISATIONS, clears=clears, free=True, **looks)
     return chosen
 
 
@@ -165,7 +179,7 @@ def _dead_end(error: EvalcoreError, title: str) -> None:
         warm.reopen()
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Try again", icon=":material/refresh:", on_click=forget_cached)
-        if st.query_params:
-            st.button("Clear the filters", on_click=url.clear)
+        if set(st.query_params) - {"org"}:
+            st.button("Clear the filters", on_click=url.clear, kwargs={"org": url.get("org")})
         if title != "Connection":
             navigation.link("connection", "Check the connection")

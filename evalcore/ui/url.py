@@ -1,6 +1,7 @@
 """Filters and the open item live in the address, so that a link can be shared."""
 
 import json
+import secrets
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 from urllib.parse import quote, unquote
@@ -9,7 +10,8 @@ import streamlit as st
 
 from evalcore.ui import html
 
-EVERYTHING = ("*",)
+# What depends on a filter, and so goes when the filter changes.
+POSITION = ("page", "after", "open", "theme", "fix")
 
 
 def get(name: str) -> str | None:
@@ -18,26 +20,40 @@ def get(name: str) -> str | None:
 
 def put(**params: str | None) -> None:
     """One step in the browser's history. None removes a parameter."""
-    merged = {name: value for name, value in (st.query_params.to_dict() | params).items() if value}
+    given = st.query_params.to_dict() | params
+    merged = {name: value for name, value in given.items() if value is not None}
     if merged != st.query_params.to_dict():
         st.query_params.from_dict(merged)
     kept = st.session_state.setdefault("sticky", {})
     kept |= {name: value for name, value in params.items() if name in kept}
 
 
-def clear() -> None:
+def clear(**keep: str | None) -> None:
     st.query_params.clear()
     st.session_state.pop("sticky", None)
+    put(**keep)
 
 
 def sticky(*names: str) -> dict[str, str]:
     """Parameters that follow the visitor from page to page, unless the address gives one of them."""
     kept = st.session_state.setdefault("sticky", {})
-    if any(map(get, names)):
+    if any(name in st.query_params for name in names):
         kept |= {name: get(name) for name in names}
     else:
         put(**{name: kept.setdefault(name, None) for name in names})
     return {name: kept[name] for name in names if kept[name]}
+
+
+def opened(kind: str, listed: Sequence[str]) -> str | None:
+    """The open item: the address's, else the last one of this kind if it is still listed, else the first.
+
+    It is written into the address, so that an item that arrives later does not take its place.
+    """
+    last = st.session_state.get(f"last_open_{kind}")
+    item = get("open") or (last if last in listed else next(iter(listed), None))
+    st.session_state[f"last_open_{kind}"] = item
+    put(open=item)
+    return item
 
 
 def select(
@@ -52,16 +68,12 @@ def select(
     free: bool = False,
     **looks: Any,
 ) -> str | None:
-    """A select box, which shows its options as plain text. `none` labels the choice of nothing."""
+    """A select box of ids, which `describe` shows as plain text. `none` labels the choice of nothing."""
     value = get(name) or default
-    choices = list(dict.fromkeys([*([""] if none else []), *options, *filter(None, [value])]))
+    labels = {"": none} if none else {}
+    labels |= {option: describe(option) for option in (*options, value) if option}
     st.selectbox(
-        label,
-        choices,
-        format_func=lambda option: describe(option) if option else none or "",
-        accept_new_options=free,
-        **_wired(name, value or "", clears),
-        **looks,
+        label, accept_new_options=free, **_choice(name, value or "", _distinct(labels), clears), **looks
     )
     return value
 
@@ -70,18 +82,18 @@ def segments(
     name: str, label: str, options: Mapping[str, str], *, clears: Sequence[str] = (), **looks: Any
 ) -> str:
     """A row of buttons; the first is the default. Their labels are Markdown, so never a user's text."""
-    value = given if (given := get(name) or "") in options else next(iter(options))
+    if get(name) not in options:
+        put(**{name: None})
+    value = get(name) or next(iter(options))
     looks |= {"label_visibility": "collapsed", "required": True}
-    st.segmented_control(
-        label, list(options), format_func=options.__getitem__, **_wired(name, value, clears), **looks
-    )
+    st.segmented_control(label, **_choice(name, value, options, clears), **looks)
     return value
 
 
 def text(name: str, label: str, *, clears: Sequence[str] = (), **looks: Any) -> str:
     value = get(name) or ""
     looks |= {"label_visibility": "collapsed", "icon": ":material/search:"}
-    st.text_input(label, **_wired(name, value, clears), **looks)
+    st.text_input(label, **_wired(name, f"url_{name}", value, clears), **looks)
     return value
 
 
@@ -96,6 +108,13 @@ def prefer(name: str, value: str) -> None:
     st.session_state.setdefault("preferences", {})[name] = value
 
 
+def browser_id() -> str:
+    """Tells this browser from others where nobody signs in. One with a name but no id has judged under that name."""
+    known = preference("browser") or preference("reviewer") or secrets.token_hex(16)
+    prefer("browser", known)
+    return known
+
+
 def write_cookies() -> None:
     lines = [
         "document.cookie = "
@@ -106,14 +125,31 @@ def write_cookies() -> None:
     html.script(";".join(lines))
 
 
-def _wired(name: str, value: str, clears: Sequence[str]) -> dict[str, Any]:
+def _distinct(labels: Mapping[str, str]) -> dict[str, str]:
+    """Numbers the labels that repeat: Rerun, Rerun #2."""
+    plain = set(labels.values())
+    ids: dict[str, str] = {}
+    for id, label in labels.items():
+        shown, number = label, 1
+        while shown in ids or (number > 1 and shown in plain):
+            number += 1
+            shown = f"{label} #{number}"
+        ids[shown] = id
+    return {id: shown for shown, id in ids.items()}
+
+
+def _choice(name: str, value: str, labels: Mapping[str, str], clears: Sequence[str]) -> dict[str, Any]:
+    """The browser answers with a label, so other labels make another widget: each reads only its own."""
+    key = f"url_{name}_{hash(tuple(labels.items()))}"
+    shown = {"options": list(labels), "format_func": lambda id: labels.get(id, id)}
+    return shown | _wired(name, key, value, clears)
+
+
+def _wired(name: str, key: str, value: str, clears: Sequence[str]) -> dict[str, Any]:
     """The address is the truth, also after the browser's Back: the widget is set from it on every run."""
-    key = f"url_{name}"
 
     def changed() -> None:
-        gone = list(st.query_params) if clears == EVERYTHING else clears
-        put(**dict.fromkeys(gone) | {name: st.session_state[key] or None})
+        put(**dict.fromkeys(clears) | {name: st.session_state[key] or None})
 
-    if st.session_state.get(key) != value:
-        st.session_state[key] = value
+    st.session_state[key] = value
     return {"key": key, "on_change": changed}

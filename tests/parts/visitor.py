@@ -27,6 +27,10 @@ class Visitor:
         return self.page.get_by_role("dialog")
 
     @property
+    def listed(self):
+        return self.page.locator(".ec-entry .ec-title").all_inner_texts()
+
+    @property
     def elsewhere(self):
         """What the browser asked of any other server."""
         return [url for url in self.requested if not url.startswith((self.url, "data:", "blob:"))]
@@ -34,6 +38,12 @@ class Visitor:
     def open(self, name="", **params):
         self.page.goto(f"{self.url}/{name}?{urlencode(params)}")
         settle(self.page)
+
+    def look(self, name="", **params):
+        """Open a page with nothing left in the app's cache from another test's data."""
+        self.open(name, **params)
+        self.press("Loaded")
+        self.open(name, **params)
 
     def act(self, action):
         settle(self.page, after=action)
@@ -65,6 +75,9 @@ class Visitor:
         box.click()
         box.fill(option)
         self.click(self.page.get_by_role("option", name=option).first)
+
+    def chosen(self, label):
+        return self.page.get_by_role("combobox", name=label).first.input_value()
 
     def upload(self, path):
         with self.page.expect_response(lambda response: "upload_file" in response.url):

@@ -60,15 +60,8 @@ def window(browser, app):
 @pytest.fixture
 def user(window, team):
     with in_new_tab(window) as user:
-        user.look = lambda name="", **params: _look(user, name, params)
         yield user
         assert user.elsewhere == []
-
-
-def _look(user, name, params):
-    """Open a page with nothing left in the app's cache from another test's data."""
-    user.open(name, **params)
-    user.press("Loaded")
 
 
 def rerun(user):

@@ -13,6 +13,16 @@ if (!window.evalcorePage) {
     if (step) acted = false;
   };
 
+  // A key that is held down would judge, or undo, pairs that nobody has read.
+  const once = (event) => {
+    const reviewing = document.querySelector(".st-key-review") && !event.target.matches("input");
+    if (event.repeat && reviewing && /^(Arrow(Left|Right)|Enter|[ebu ])$/i.test(event.key)) {
+      event.preventDefault();
+      event.stopImmediatePropagation();
+    }
+  };
+  addEventListener("keydown", once, true);
+
   // A field keeps the review's keys to itself, so Enter leaves it.
   addEventListener("keyup", ({ key, target }) => {
     if (key === "Enter" && target.matches(":is(.st-key-choices, .st-key-reviewer) input")) target.blur();
