@@ -85,7 +85,8 @@ def _theme_picker(app: App, report: IssueReport, issue: Issue, ratings: Sequence
         found = app.cached(load, "themes", report.window, hash(tuple(rating.id for rating in ratings)))
         themes = {_id_of(theme, ratings): theme for theme in found.themes if len(found.themes) > 1}
         wanted = url.get("theme")
-        chosen = next((id for id, theme in themes.items() if wanted in theme.feedback_ids), None)
+        # A link that was written by hand may name the label.
+        chosen = next((id for id, t in themes.items() if wanted in (*t.feedback_ids, t.label)), None)
         if wanted and not chosen:
             html.notice("note", "The theme in this link is gone, so these are all of the thumbs-down.")
         if themes:

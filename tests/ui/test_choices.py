@@ -145,7 +145,7 @@ def test_a_link_to_a_theme_outlives_its_label_or_says_that_it_is_gone(user, team
     user.click(user.page.locator(".ec-theme", has_text="parking"))
     link, label = user.params, user.page.locator(".ec-theme.ec-open .ec-title").inner_text()
 
-    complain(*["Where is the parking garage permit?"] * 3, "Is the garage open?", "Is the garage free?")
+    complain("Where is the bicycle garage?")
     user.look("issues", **link)
     assert user.page.locator(".ec-theme.ec-open .ec-title").inner_text() != label
     assert "Where is the parking garage?" in user.listed and "My laptop password expired" not in user.listed

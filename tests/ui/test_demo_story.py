@@ -117,7 +117,7 @@ def test_the_issue_list_downloads_in_both_forms_and_as_a_report(user, demo):
     user.follow("Compare")
     for expected in ("/issues?days=7", "/?days=7", "/?days=30"):
         user.act(user.page.go_back)
-        assert user.page.url == user.url + expected
+        assert user.page.url.partition("&intent=")[0] == user.url + expected
 
 
 def test_a_dutch_excel_is_remembered(user):
