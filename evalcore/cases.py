@@ -4,6 +4,8 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from pydantic import Field
+
 from evalcore.calls import Calls, Turn
 from evalcore.drafts import changed_row, name_for, new_row, planned_rows, suite_names
 from evalcore.errors import InputError, NotFoundError
@@ -31,6 +33,8 @@ class Saved(Model):
     updated: int = 0
     without_question: int = 0
     """Thumbs-down that were left out, because neither a log nor a message holds their question."""
+    notices: list[str] = Field(default_factory=list)
+    """What an import left out of its file."""
 
     def __str__(self) -> str:
         unchanged = len(self.cases) - self.added - self.updated
@@ -55,7 +59,7 @@ class Cases(Calls, Issues):
         offset: int = 0,
         limit: int = 50,
     ) -> CasePage:
-        """Oldest first. `text` is looked for in the name and the question."""
+        """Oldest first. Every word of `text` must be in the name or the question."""
         return self._case_page(suite=suite, ids=ids, text=text, offset=offset, limit=limit, suites=True)
 
     def add_cases(
@@ -68,7 +72,10 @@ class Cases(Calls, Issues):
         days: int | None = None,
         suite: str | None = None,
     ) -> Saved:
-        """Keep calls, feedback rows, or all thumbs-down of an intent. One that has a case gives that case."""
+        """Keep calls, feedback rows, or all thumbs-down of an intent.
+
+        One that has a case gives that case. One that is named by id gives a new case if that one has been edited.
+        """
         store, suites = self._editing(), suite_names([] if suite is None else [suite])
         if intent is not None:
             feedback = [*feedback, *(rating.id for rating in self.thumbs_down(intent, window, days=days))]
@@ -84,30 +91,41 @@ class Cases(Calls, Issues):
         rows = [_row_of(turn) | {"suites": suites} for turn in distinct.values()]
         ids, added = [], 0
         for start in range(0, len(rows), _TURNS_A_REQUEST):
-            answer = store.call("save_cases", cases=rows[start : start + _TURNS_A_REQUEST], once=True)
+            part = rows[start : start + _TURNS_A_REQUEST]
+            answer = store.call("save_cases", cases=part, once=True, unless_edited=intent is None)
             ids += answer["ids"]
             added += answer["added"]
         return Saved(cases=self._read_back(ids), added=added, without_question=len(turns) - len(usable))
 
-    def save_case(self, draft: CaseDraft, *, conversation_id: str | None = None) -> Case:
+    def save_case(
+        self, draft: CaseDraft, *, was: Case | None = None, conversation_id: str | None = None
+    ) -> Case:
         """Add a case, or change the fields that are set on a draft with an id.
 
-        `conversation_id` says whose words a new case holds, so that `forget` finds it.
+        `was` is the case as the draft's writer saw it: only what they changed in that is saved.
         """
-        row = changed_row(draft, self.case(draft.id)) if draft.id else new_row(draft)
-        if conversation_id:
-            row["conversation_id"] = conversation_id
+        if draft.id:
+            now = self.case(draft.id)
+            row = changed_row(draft, was or now)
+            if was and now.name != was.name and not draft.name:
+                row.pop("name", None)  # Someone has named it meanwhile.
+        else:
+            row = new_row(draft) | {"conversation_id": conversation_id}
         return self.case(self._editing().call("save_cases", cases=[row])["ids"][0])
 
-    def save_cases(self, drafts: Sequence[CaseDraft], *, suite: str | None = None) -> Saved:
-        """All or none. A known id changes its case; any other draft is added unless a case says the same."""
+    def save_cases(
+        self, drafts: Sequence[CaseDraft], *, suite: str | None = None, conversation_id: str | None = None
+    ) -> Saved:
+        """All or none. A known id changes its case; any other draft is added unless a case says the same.
+
+        `conversation_id` says whose words the new cases hold, so that `forget` finds them.
+        """
         store = self._editing()
-        if store.org:
-            drafts = [draft.model_copy(update={"org_id": store.org}) for draft in drafts]
+        source = {"conversation_id": conversation_id}
         while True:
             existing = self.cases()
-            planned = list(planned_rows(drafts, existing, suite))
-            rows = [row for row in planned if row.keys() != {"id"}]
+            planned = list(planned_rows(drafts, existing, suite, store.org))
+            rows = [row if "id" in row else row | source for row in planned if row.keys() != {"id"}]
             if (
                 size := len(json.dumps(rows, ensure_ascii=False).encode(errors="replace"))
             ) > _MOST_SAVED_AT_ONCE:
@@ -140,7 +158,8 @@ class Cases(Calls, Issues):
     def _case_page(
         self, *, ids: Sequence[str] | None = None, text: str | None = None, **more: Any
     ) -> CasePage:
-        return CasePage.model_validate(self.store.call("cases", ids=id_list(ids), text=text or None, **more))
+        words = (text or "").split()
+        return CasePage.model_validate(self.store.call("cases", ids=id_list(ids), words=words, **more))
 
     def _case_pages(self, **filters: Any) -> Iterator[list[Case]]:
         offset, total = 0, 1

@@ -34,35 +34,52 @@ def new_row(draft: CaseDraft) -> Row:
     return row | {"name": draft.name or name_for(draft.inbound_text), "suites": suite_names(draft.suites)}
 
 
-def changed_row(draft: CaseDraft, case: Case) -> Row:
-    """The id, and those fields that are set on the draft and differ. A file cannot tell empty from absent."""
-    given, now = new_row(draft), case.model_dump()
-    checks = draft.checks.model_dump(exclude_unset=True)
-    given["checks"] = now["checks"] | {
-        key: checks[key] for key in checks if _differs(checks[key], now["checks"][key])
-    }
-    if not draft.name and not case.name:
-        given["name"] = ""
+def changed_row(draft: CaseDraft, was: Case) -> Row:
+    """The id, and what the draft changes in the case as its writer saw it. A file cannot tell empty from absent.
+
+    With the suites and checks go those that `was` had, so that the store can keep what others have done since.
+    """
+    given, before = new_row(draft), was.model_dump()
     fields = draft.model_fields_set & given.keys()
-    row = {field: given[field] for field in fields if _differs(given[field], now[field])}
+    row = {
+        field: given[field] for field in fields - {"name", "checks"} if _differs(given[field], before[field])
+    }
+    name = draft.name if "name" in fields else was.name
+    # A name that was made from the question goes on following it.
+    if was.name and (not name or name == was.name == name_for(was.inbound_text)):
+        name = name_for(draft.inbound_text)
+    if name != was.name:
+        row["name"] = name
+    checks = draft.checks.model_dump(exclude_unset=True) if "checks" in fields else {}
+    if checks := {key: value for key, value in checks.items() if _differs(value, before["checks"][key])}:
+        row["checks"] = checks
+    if row.keys() & {"suites", "checks"}:
+        row["was"] = before["checks"] | {"suites": was.suites}
     if "conversation_history" in row:
-        row["history_state"] = "whole"
+        row |= {"history_state": "whole", "history_edited": True}
     if "source_log_id" in row:
         row["production"] = None
-    return row | {"id": case.id}
+    return row | {"id": was.id}
 
 
-def planned_rows(drafts: Sequence[CaseDraft], cases: Sequence[Case], suite: str | None) -> Iterator[Row]:
+def planned_rows(
+    drafts: Sequence[CaseDraft], cases: Sequence[Case], suite: str | None, org: str | None
+) -> Iterator[Row]:
     """One row a draft. A row without an id is a new case, and one with only an id changes nothing."""
     by_id = {case.id: case for case in cases}
     named = {draft.id for draft in drafts}
     twins = _Twins([case for case in cases if case.id not in named])
     more = [] if suite is None else [suite]
     for draft in drafts:
+        if org:
+            draft = draft.model_copy(update={"org_id": org})
         known = by_id.get(draft.id or "")
         if known is None and (known := twins.take(draft)):
             # Without the case's id, a draft adds to its suites and checks, and takes nothing away.
             checks = draft.checks.model_dump(exclude_defaults=True)
+            for key in checks.keys() & {"must_contain", "must_not_contain"}:
+                had = getattr(known.checks, key)
+                checks[key] = had + [phrase for phrase in checks[key] if phrase not in had]
             suites = [*known.suites, *draft.suites]
             draft = CaseDraft(inbound_text=known.inbound_text, suites=suites, checks=checks)
         if more:

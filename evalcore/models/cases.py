@@ -1,7 +1,7 @@
 """Test cases."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -64,3 +64,9 @@ class Case(CaseDraft):
         if (history := read_history(row.get("conversation_history"))) is None:
             row["history_state"] = "unreadable"
         return row | {"conversation_history": history or []}
+
+    @model_validator(mode="after")
+    def _nothing_is_set_yet(self) -> Self:
+        """Saving `case.model_copy(update=…)` then changes those fields alone, however old the copy is."""
+        self.model_fields_set.clear()
+        return self

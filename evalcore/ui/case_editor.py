@@ -6,7 +6,7 @@ from itertools import count
 import streamlit as st
 
 from evalcore.drafts import name_for
-from evalcore.models.cases import CaseDraft, Checks
+from evalcore.models.cases import Case, CaseDraft, Checks
 from evalcore.models.pairs import Pair
 from evalcore.models.turns import Message
 from evalcore.ui import controls, navigation, url
@@ -68,7 +68,7 @@ def _case(app: App, draft: CaseDraft, suites: Sequence[str]) -> None:
                     "checks": checks,
                 }
             )
-            url.put(open=app.work.save_case(edited).id)
+            url.put(open=app.work.save_case(edited, was=draft if isinstance(draft, Case) else None).id)
             done("The test case is saved.")
 
 
@@ -110,7 +110,7 @@ def _history_editor() -> list[Message]:
     rows: dict[int, Message] = st.session_state["history_rows"]
     history = []
     st.caption("The conversation before it, oldest first" if rows else "No conversation comes before it.")
-    box = st.container(height=260 if len(rows) > 2 else "content", border=len(rows) > 2)
+    box = st.container()
     for key, message in rows.items():
         with box.container(horizontal=True, vertical_alignment="bottom", wrap=False):
             text = st.text_area(_ROLES[message.role], message.content, height="content", key=f"message_{key}")

@@ -108,7 +108,8 @@ def test_an_export_that_was_edited_updates_its_cases(team, tmp_path):
 
     saved = app.import_cases(file)
 
-    edited = before[1].model_copy(update={"inbound_text": "Edited", "suites": ["new"], "department": None})
+    changes = {"name": "Edited", "inbound_text": "Edited", "suites": ["new"], "department": None}
+    edited = before[1].model_copy(update=changes)
     assert (saved.added, saved.updated, saved.cases[:3]) == (1, 1, [before[0], edited, before[2]])
     assert saved.cases[3].inbound_text == "Added" and len(app.cases()) == 4
 

@@ -78,6 +78,7 @@ def test_an_edit_changes_only_the_fields_that_it_sets(team):
         CaseDraft(id=case.id, inbound_text="Hours\0?", department=None, checks=Checks(must_contain=[]))
     )
     changes = {"inbound_text": "Hours\ufffd?", "department": None, "checks": Checks(expected_intent="leave")}
+    changes["name"] = "Hours\ufffd?"
     assert edited == case.model_copy(update=changes) and edited.person_id == "no uuid"
     for draft in (CaseDraft(inbound_text=" "), CaseDraft(inbound_text="x", suites=[" "])):
         with pytest.raises(InputError):
@@ -92,7 +93,7 @@ def test_the_list_is_paged_in_order_and_narrowed_by_suite_and_text(team, monkeyp
     page = app.case_page(suite="odd", text="een 1", offset=1, limit=2)
     assert ([c.inbound_text for c in page.cases], page.total, page.suites) == (
         ["Één 11%", "Één 13%"],
-        6,
+        7,
         {"odd": 15},
     )
     assert app.case_page(text="_").total == 0

@@ -33,9 +33,12 @@ create table if not exists public.ai_call_logs (
 create table if not exists public.ai_feedback (
     id            text collate "C" primary key,
     message_id    text collate "C",
-    rating        text not null,
+    rating        text,  -- null is a withdrawn vote
     comment       text,
     auto_analysis text,
     created_at    timestamptz not null,
-    org_id        text collate "C"
+    org_id        text collate "C",
+    person_id     text   -- who rated
 );
+-- For a table that an earlier release made.
+alter table public.ai_feedback alter rating drop not null, add column if not exists person_id text;

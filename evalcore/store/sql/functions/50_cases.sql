@@ -25,7 +25,7 @@ declare
 begin
     if unknown is not null then
         perform evalcore.fail('not_found', format('There is no test case %s.', left(unknown, 80)),
-            'It may have been deleted; `evalcore cases list` shows those that exist.');
+            'It may have been deleted.');
     end if;
 end $$;
 
@@ -53,7 +53,8 @@ declare
     org text := a->>'org';
     wanted_suite text := a->>'suite';
     ids text[] := evalcore.texts(a->'ids');
-    phrase text := evalcore.fold(a->>'text');
+    patterns text[] := array(select '%' || regexp_replace(evalcore.fold(word), '[\\%_]', '\\\&', 'g') || '%'
+                             from unnest(evalcore.texts(a->'words')) word);
     page text[];
     total integer;
     suites json := case when (a->>'suites')::boolean then evalcore.suites(org) else '{}' end;
@@ -61,7 +62,8 @@ begin
     select count(*), (array_agg(c.id order by (c.details).position, c.id))
         [(a->>'offset')::integer + 1 : (a->>'offset')::integer + (a->>'limit')::integer]
     into total, page from evalcore.cases(org, wanted_suite, ids) c
-    where phrase is null or strpos(evalcore.fold(concat((c.fields).name, ' ', (c.fields).inbound_text)), phrase) > 0;
+    where patterns = '{}'
+       or evalcore.fold(concat((c.fields).name, ' ', (c.fields).inbound_text)) collate "C" like all (patterns);
     page := coalesce(page, '{}');
 
     perform evalcore.plan_look_ups();
@@ -95,8 +97,19 @@ create function evalcore.cases_are_public() returns boolean language sql stable 
                     '^ ?(false|auth\.uid = \w+|\w+ = +auth\.uid|auth\.role = ''(authenticated|service_role)'')$')))
 $$;
 
+-- One person made `wanted` of the list `was`, which others have meanwhile made `now`. This keeps the changes of both.
+create function evalcore.merged(was jsonb, wanted jsonb, now jsonb) returns jsonb language sql immutable as $$
+    select coalesce(jsonb_agg(item order by theirs, n), '[]') from (
+        select item, false, n from jsonb_array_elements_text(wanted) with ordinality w (item, n)
+        where now ? item or not was ? item
+        union all
+        select item, true, n from jsonb_array_elements_text(now) with ordinality o (item, n)
+        where not was ? item and not wanted ? item) kept (item, theirs, n)
+$$;
+
 -- Adds the cases without an id and changes the given fields of the others, all or none. With `once`, a call or
--- rating that already has a case gives that case. With `among`, it gives null unless there are that many cases now.
+-- rating that already has a case gives that case; with `unless_edited` too, only if the case still says the same.
+-- With `among`, it gives null unless there are that many cases now.
 create function public.evalcore_save_cases(args text) returns json language plpgsql as $$
 declare
     a jsonb := evalcore.args(args);
@@ -120,9 +133,12 @@ begin
     end if;
     perform evalcore.require_cases(org, array(select c->>'id' from jsonb_array_elements(a->'cases') c where c ? 'id'));
     if (a->>'once')::boolean then
-        select coalesce(jsonb_object_agg(key, c.id), '{}') into sources
+        select coalesce(jsonb_object_agg(key, c.id order by edited desc), '{}') into sources
         from evalcore.cases(org, null, null) c,
-             coalesce('call ' || c.source_log_id, 'rating ' || (c.details).feedback_id) key where key is not null;
+             coalesce('call ' || c.source_log_id, 'rating ' || (c.details).feedback_id) key,
+             coalesce((c.details).history_edited
+                      or (c.details).production->>'question' <> c.input->>'inbound_text', false) edited
+        where key is not null and (edited and (a->>'unless_edited')::boolean) is not true;
     end if;
     -- The statements below run once a case, and planning them anew would take longer than running them.
     perform set_config('plan_cache_mode', 'force_generic_plan', true), set_config('enable_seqscan', 'off', true);
@@ -136,15 +152,26 @@ begin
             added := added + 1;
         elsif given ? 'id' then
             perform evalcore.update_case(given, saved);
-            delete from evalcore.suite_cases s where s.case_id = saved and given ? 'suites';
+            if given ? 'suites' then
+                given := jsonb_set(given, '{suites}', evalcore.merged(given #> '{was,suites}', given->'suites',
+                    to_jsonb(array(select s.suite from evalcore.suite_cases s where s.case_id = saved))));
+                delete from evalcore.suite_cases s where s.case_id = saved;
+            end if;
+            given := given || jsonb_build_object('checks', (
+                select coalesce(jsonb_object_agg(key, case when jsonb_typeof(mine.value) = 'array'
+                    then evalcore.merged(given->'was'->key, mine.value, coalesce(stored.value, '[]'))
+                    else coalesce(mine.value, stored.value) end), '{}')
+                from jsonb_each(given->'checks') mine
+                full join jsonb_each((select checks from evalcore.case_details where case_id = saved)) stored using (key)));
         else
             given := given - '{checks,history_state,person_id}'::text[];
         end if;
         insert into evalcore.case_details (case_id) values (saved) on conflict do nothing;
         update evalcore.case_details d
-        set (org_id, person_id, conversation_id, source_log_id, feedback_id, history_state, production, checks) = (
+        set (org_id, person_id, conversation_id, source_log_id, feedback_id, history_state, history_edited,
+             production, checks) = (
             select n.org_id, n.person_id, n.conversation_id, n.source_log_id, n.feedback_id, n.history_state,
-                   n.production, n.checks
+                   n.history_edited, n.production, n.checks
             from jsonb_populate_record(d, given) n)
         where d.case_id = saved;
         insert into evalcore.suite_cases
