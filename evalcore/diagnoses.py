@@ -10,6 +10,7 @@ from pydantic import Field, ValidationError
 
 from evalcore.agents.language_model import LanguageModel, with_model
 from evalcore.calls import Calls, Turn
+from evalcore.erasure import not_erased, traces_of
 from evalcore.errors import ModelError
 from evalcore.issues import RatedTurn
 from evalcore.models.base import Model
@@ -46,15 +47,15 @@ class Diagnoses(Calls):
         ratings = [turn.rating for turn in turns if turn.rating]
         found = {rating.id: rating.model_diagnosis for rating in ratings if rating.model_diagnosis}
         turns = [turn for turn in turns if turn.rating and turn.rating.id not in found]
+        turns = not_erased(store, turns)
         failures: list[ModelError] = []
         for start in range(0, len(turns), _AT_A_TIME):
             batch = turns[start : start + _AT_A_TIME]
             answers = with_model(self.settings, partial(_ask_all, batch))
             rows: list[dict[str, Any]] = [
-                turn.model_dump(include={"org_id", "person_id", "person_name", "conversation_id"})
-                | {"feedback_id": turn.rating.id, "diagnosis": answer, "model": self.settings.model}
+                traces_of(turn) | {"diagnosis": answer, "model": self.settings.model}
                 for turn, answer in zip(batch, answers, strict=True)
-                if turn.rating and isinstance(answer, str)
+                if isinstance(answer, str)
             ]
             store.call("save_diagnoses", diagnoses=rows)
             found |= {row["feedback_id"]: row["diagnosis"] for row in rows}

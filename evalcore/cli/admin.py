@@ -10,7 +10,7 @@ from evalcore.cli.opening import open_workspace, opened, read_settings
 from evalcore.cli.options import Json, Yes
 from evalcore.cli.output import Output
 from evalcore.cli.streams import note
-from evalcore.errors import EvalcoreError
+from evalcore.errors import EvalcoreError, InputError
 from evalcore.wording import shortened
 
 
@@ -52,15 +52,20 @@ def forget(
     as_json: Json = False,
 ) -> None:
     """Erase evalcore's copies of a person's or a conversation's words."""
+    from evalcore.erasure import ERASE_BY_CONVERSATION
+
     with opened(as_json) as (workspace, out):
         copies = workspace.copies(person=person, conversation=conversation)
-        counts = [f"- {kind.replace('_', ' ')}: {n:,}" for kind, n in copies if isinstance(n, int) and n]
-        if counts:
+        if counts := [f"- {kind.replace('_', ' ')}: {n:,}" for kind, n in copies.counts().items()]:
             names = [f"  “{shortened(name)}”" for name in copies.case_names]
             note("\n".join(["This removes:", *counts, *(["Among the cases:", *names] if names else [])]))
             confirm("Remove these for good?", yes=yes, otherwise="Nothing was removed.")
+        # Also where there is no copy yet, so that none is made from the logs later.
+        with if_slow("Erasing…"):
             copies = workspace.forget(person=person, conversation=conversation)
     out.json(copies)
-    out.line("Removed." if counts else "evalcore holds no copy under that name or id.")
+    if copies.gaps:
+        raise InputError(" ".join(["What was found has been removed.", *copies.gaps]), ERASE_BY_CONVERSATION)
+    out.line("Removed." if copies.counts() else "evalcore holds no copy under that name or id.")
     if workspace.source == "connected":
         out.line("Your own logs, messages and feedback are untouched: erase those yourself.")

@@ -46,6 +46,13 @@ class LocalServer:
                     self._urls[database] = self._url(running, database)
             return self._urls[database]
 
+    def has(self, database: str) -> bool:
+        """Whether it has been made. Where nothing has, no server is started."""
+        if not (self._folder / "data").exists():
+            return False
+        with self._explained(), psycopg.connect(self.url("postgres"), connect_timeout=10) as admin:
+            return bool(admin.execute("select from pg_database where datname = %s", [database]).rowcount)
+
     def close(self) -> None:
         """End this user's hold, and stop the server if it was the last. A later `url` holds it anew."""
         # A forked child inherits this object and the exit hook, but not the hold.

@@ -2,19 +2,19 @@
 
 -- An export also holds the logs of replays, which no other query sees.
 create function evalcore.with_imported_replays(
-    org text, names text[], items text[], inout logs text[], inout messages text[], inout ratings text[]
+    org text, ids text[], names text[], items text[], inout logs text[], inout messages text[]
 ) language sql stable as $$
     with replays as (
         select l.id, l.conversation_id from public.ai_call_logs l
         where (l.conversation_id like any ('{eval-%,rerun-%}') or l.id in (select log_id from evalcore.replay_logs))
-          and (org is null or l.org_id = org)
-          and (names && array[lower(l.person_id), lower(l.person_name)]
+          and (org is null or l.org_id = org) and l.id <> all (logs)
+          and (evalcore.is_person(ids, names, l.person_id, l.person_name)
                or l.conversation_id in (select 'eval-' || unnest(items))
-               or l.id in (select r.call_log_id from evalcore.results r where r.item = any (items))))
+               or l.id not in (select id from evalcore.calls(org))
+                  and l.id in (select r.call_log_id from evalcore.results r where r.item = any (items))))
     select logs || array(select id from replays),
            messages || array(select m.id from public.messages m where m.conversation_id like any ('{eval-%,rerun-%}')
-                             and m.conversation_id in (select conversation_id from replays)),
-           ratings
+                             and m.conversation_id in (select conversation_id from replays))
 $$;
 
 create function evalcore.forget_imported(logs text[], messages text[], ratings text[]) returns void language sql as $$
@@ -22,3 +22,39 @@ create function evalcore.forget_imported(logs text[], messages text[], ratings t
     delete from public.messages where id = any ($2);
     delete from public.ai_feedback where id = any ($3);
 $$;
+
+-- Deletes what an import has brought back of that which was erased, and gives the number of rows.
+create function evalcore.forget_reimported() returns integer language plpgsql as $$
+declare
+    logs text[];
+    messages text[];
+    ratings text[];
+begin
+    perform pg_advisory_xact_lock_shared(hashtext('evalcore erasure'));
+    if not exists (select from evalcore.erased) then
+        return 0;
+    end if;
+    logs := array(
+        select distinct l.id from public.ai_call_logs l, lateral (values
+            ('call', l.id, null), ('conversation', l.conversation_id, l.created_at),
+            ('person', coalesce(evalcore.person_key(l.person_id), evalcore.person_key(l.person_name)), l.created_at)
+        ) trace (kind, value, at), evalcore.erasures(l.org_id, kind, value, at));
+    -- An older export may hold conversations that the erasure never saw, whose messages come in another file.
+    perform evalcore.remember(l.org_id, 'message', array[l.message_id]),
+            evalcore.remember(l.org_id, 'words', array(select evalcore.words_of(array[l.id], '{}')))
+    from public.ai_call_logs l
+    where l.id = any (logs) and not exists (select from evalcore.erasures(l.org_id, 'call', l.id, null));
+    messages := array(
+        select distinct m.id from public.messages m, lateral (values
+            ('message', m.id, null), ('conversation', m.conversation_id, m.created_at),
+            ('words', m.conversation_id || ' ' || m.text, m.created_at)
+        ) trace (kind, value, at), evalcore.erasures(m.org_id, kind, value, at));
+    perform evalcore.remember(m.org_id, 'message', array[m.id]) from public.messages m
+    where m.id = any (messages) and not exists (select from evalcore.erasures(m.org_id, 'message', m.id, null));
+    ratings := array(
+        select distinct f.id from public.ai_feedback f, lateral (values
+            ('rating', f.id, null::timestamptz), ('message', f.message_id, null)
+        ) trace (kind, value, at), evalcore.erasures(f.org_id, kind, value, at));
+    perform evalcore.forget_imported(logs, messages, ratings);
+    return cardinality(logs || messages || ratings);
+end $$;

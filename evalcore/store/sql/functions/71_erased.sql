@@ -1,0 +1,81 @@
+-- Who is the same person, and keeping what has been erased from being copied again.
+
+-- An id or a name without its case, spacing, invisible characters and Unicode form. Accents tell people apart.
+do $$ begin
+    perform evalcore.define('person_key(text) returns text', 'immutable parallel safe', format($key$
+        select nullif(btrim(regexp_replace(
+            normalize(lower(upper(lower(
+                normalize(regexp_replace($1 collate "C", '[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]', '', 'g'), NFKC)
+                collate %I))), NFKC) collate "C",
+            '\s+', ' ', 'g')), '') collate "default"
+    $key$, case when to_regcollation('"und-x-icu"') is null then 'default' else 'und-x-icu' end));
+end $$;
+
+-- An id decides where there is one, so that a namesake is someone else. Null for a row that names nobody.
+create function evalcore.is_person(ids text[], names text[], id text, name text) returns boolean
+language sql immutable as $$
+    select coalesce(evalcore.person_key(id) = any (ids), evalcore.person_key(name) = any (names))
+$$;
+
+create function evalcore.digest(kind text, value text) returns bytea language sql stable as $$
+    select sha256(convert_to(kind || ' ' || value, 'UTF8'))
+$$;
+
+create function evalcore.remember(org text, kind text, erased text[]) returns void language sql as $$
+    insert into evalcore.erased (digest, org_id)
+    select distinct evalcore.digest(kind, value), org from unnest(erased) value where value is not null
+$$;
+
+-- The erasures that took this value. What was said after one is new, and may be kept; what has no time is not.
+create function evalcore.erasures(org text, kind text, value text, said_at timestamptz)
+returns setof evalcore.erased language sql stable as $$
+    select * from evalcore.erased e
+    where e.digest = evalcore.digest(kind, value) and (e.org_id <> org) is not true and (said_at > e.erased_at) is not true
+$$;
+
+-- Whether a case, a run's item or a diagnosis that is about to be written holds erased words.
+create function evalcore.is_erased(org text, given jsonb) returns boolean language plpgsql as $$
+declare
+    c jsonb := given || coalesce(given->'input', '{}');
+    said_at timestamptz := c #>> '{production,created_at}';
+    conversation text := c->>'conversation_id';
+begin
+    -- An erasure waits for the caller's write, or the write for the erasure.
+    perform pg_advisory_xact_lock_shared(hashtext('evalcore erasure'));
+    if not exists (select from evalcore.erased) then
+        return false;
+    end if;
+    if conversation is null then
+        conversation := (select min(l.conversation) from evalcore.conversations_of(array[c->>'source_log_id']) l);
+    end if;
+    return exists (
+        select from (
+            values ('person', coalesce(evalcore.person_key(c->>'person_id'), evalcore.person_key(c->>'person_name')), said_at),
+                   ('conversation', conversation, said_at), ('call', c->>'source_log_id', null),
+                   ('rating', c->>'feedback_id', null)
+            union all
+            select 'words', conversation || ' ' || text, null from evalcore.contents(c->'conversation_history') text
+        ) trace (kind, value, at), evalcore.erasures(coalesce(org, c->>'org_id'), kind, value, at));
+end $$;
+
+create function evalcore.contents(history jsonb) returns setof text language sql immutable as $$
+    select message->>'content' from jsonb_path_query(history, 'lax $[*]') message
+$$;
+
+create function evalcore.refuse_erased(org text, given jsonb) returns void language plpgsql as $$
+begin
+    if evalcore.is_erased(org, given) then
+        perform evalcore.fail('input',
+            format('"%s" is of a person or conversation that has been erased, so it is not copied again.',
+                   left(given->>'name', 80)),
+            'Leave it out, or write a case in your own words under another name.');
+    end if;
+end $$;
+
+create function public.evalcore_erased(args text) returns json language plpgsql as $$
+declare
+    a jsonb := evalcore.args(args);
+begin
+    return to_json(array(select evalcore.is_erased(a->>'org', c)
+                         from jsonb_array_elements(a->'copies') with ordinality given (c, n) order by n));
+end $$;
