@@ -33,10 +33,10 @@ def changes(comparison: Comparison) -> str:
 
 def _objections(pair: Pair, repeats: int) -> list[str]:
     if pair.current_side is None:
-        return ["The case is missing from this run."]
+        return ["The case was not sent." if pair.change == "unsent" else "The case is missing from this run."]
     results = pair.current_side.results
     facts = ": " + "; ".join(map(str, pair.facts)) if pair.facts else "."
-    found = list(pair.failed_checks)
+    found = [*pair.failed_checks, *pair.failed_later_checks]
     if errors := [result.error or result.status for result in results if result.status != "ok"]:
         found.append(f"Error: {errors[0]}")
     elif len(results) < repeats:
@@ -47,7 +47,8 @@ def _objections(pair: Pair, repeats: int) -> list[str]:
         found.append(f"The repeats now disagree{facts}")
     elif pair.change == "content" and not pair.approved:
         found.append(f"The content changed, and nobody approved it{facts}")
-    return found
+    # A withdrawn reference stays on show, but clears nothing any more.
+    return _objections(pair.without_reference, repeats) if pair.without_reference and not found else found
 
 
 def junit(comparison: Comparison, source: Source) -> str:

@@ -68,21 +68,39 @@ class Review(Scope):
 
         Gives all verdicts of the run, as they then stand.
         """
-        if not (pair.previous_side and pair.previous is not None and pair.current is not None):
+        previous, current = pair.previous_side, pair.current_side
+        if not (previous and previous.shown and current and current.shown):
             raise InputError("This case does not have two replies to judge.", "Run it again first.")
         if verdict not in (None, *get_args(Judgement)):
             raise InputError(
                 f"{verdict!r} is not a verdict.", f"Choose from {', '.join(get_args(Judgement))}."
             )
-        whose = {"against": pair.previous_side.key, "reviewer": self.reviewer, "blind": blind}
         rows = self._editing().call(
-            "judge", run=pair.run, item=pair.case, verdict=verdict, note=note, **whose
+            "judge",
+            run=pair.run,
+            item=pair.case,
+            repeat=current.shown.repeat,
+            against=previous.key,
+            against_repeat=previous.shown.repeat,
+            reviewer_id=self.reviewer_id,
+            reviewer=self.reviewer,
+            blind=blind,
+            verdict=verdict,
+            note=note,
         )
         return [Verdict.model_validate(row) for row in rows]
+
+    def sign_verdicts(self) -> None:
+        """Put this reviewer's present name on the verdicts that they gave earlier."""
+        self._editing().call("sign_verdicts", reviewer_id=self.reviewer_id, reviewer=self.reviewer)
 
     @property
     def reviewer(self) -> str:
         return (self.user or "")[:MAX_NAME]
+
+    @property
+    def reviewer_id(self) -> str:
+        return (self.browser or self.reviewer)[:MAX_NAME]
 
     def verdicts(self, run: str) -> list[Verdict]:
         return [Verdict.model_validate(row) for row in self.store.call("verdicts", run=run)]
@@ -90,7 +108,7 @@ class Review(Scope):
     def blind_pairs(self, comparison: Comparison) -> list[BlindPair]:
         """The pairs whose replies differ. Shuffled, so that half a review is a fair sample."""
         return [
-            BlindPair(pair=pair, current_is_left=_lot(pair.run, pair.case, self.reviewer)[0] < 128)
+            BlindPair(pair=pair, current_is_left=_lot(pair.run, pair.case, self.reviewer_id)[0] < 128)
             for pair in sorted(comparison.pairs, key=lambda pair: _lot(pair.run, pair.case))
             if None not in (pair.previous, pair.current) and pair.previous != pair.current
         ]

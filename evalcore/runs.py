@@ -4,7 +4,7 @@ import secrets
 import time
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 from evalcore.agents.choose import agent_for, describe_agent
 from evalcore.agents.protocol import Agent
@@ -14,7 +14,7 @@ from evalcore.drafts import name_for
 from evalcore.errors import EvalcoreError, InputError, NotFoundError
 from evalcore.models.base import Model
 from evalcore.models.cases import CaseDraft
-from evalcore.models.results import Result, Run
+from evalcore.models.results import Result, Run, RunKind
 
 if TYPE_CHECKING:
     from evalcore.replay.worker import Progress, Worker
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 CONCURRENCY = 4
 TIMEOUT = 60.0
 LIMITS = {"concurrency": 256, "repeat": 20, "timeout": 3600}
+_RUNS_OF_A_KIND = 100
 # A little longer than the store waits before it calls a silent worker dead.
 _TAKEOVER_SECONDS = 9
 
@@ -102,6 +103,7 @@ class Runs(Cases):
         fields = {"inbound_text", "conversation_history", "person_id", "person_name", "department"}
         item = {
             "item": f"variation-{secrets.token_hex(6)}",
+            "is_variation": True,
             "name": name_for(draft.inbound_text),
             "org_id": draft.org_id,
             "conversation_id": conversation_id,
@@ -148,11 +150,20 @@ class Runs(Cases):
         """Nothing more is sent; replies that arrive within a few seconds are still saved."""
         self._editing().call("cancel_run", run=run)
 
-    def runs(self, *, limit: int = 100, unfinished: bool = False) -> list[Run]:
-        """Newest first."""
-        return [
-            Run.model_validate(row) for row in self.store.call("runs", limit=limit, unfinished=unfinished)
-        ]
+    def runs(
+        self,
+        *,
+        limit: int | None = None,
+        unfinished: bool = False,
+        kind: RunKind | None = None,
+        call: str | None = None,
+        feedback: str | None = None,
+    ) -> list[Run]:
+        """Newest first: `limit` in all, or else 100 of each kind. `call` or `feedback` asks for its reruns."""
+        which = {"unfinished": unfinished, "call": call, "feedback": feedback}
+        kinds = [kind] if kind else get_args(RunKind)
+        rows = self.store.call("runs", kinds=kinds, limit=limit or _RUNS_OF_A_KIND, **which)
+        return [Run.model_validate(row) for row in rows[:limit]]
 
     def run_summary(self, run: str) -> Run:
         return Run.model_validate(self.store.call("runs", run=run)[0])
@@ -213,9 +224,10 @@ def _check(plan: dict[str, Any]) -> None:
 def _item_of(turn: Turn) -> dict[str, Any]:
     asked = turn.model_dump(include={"person_id", "person_name", "department"})
     return turn.model_dump(include={"org_id", "conversation_id", "history_state"}) | {
-        "item": f"call-{turn.call_id}" if turn.call_id or not turn.rating else f"feedback-{turn.rating.id}",
+        "item": f"feedback-{turn.rating.id}" if turn.rating else f"call-{turn.call_id}",
         "name": name_for(turn.question or ""),
         "source_log_id": turn.call_id,
+        "feedback_id": turn.rating.id if turn.rating else None,
         "input": asked | {"inbound_text": turn.question, "conversation_history": turn.history},
         "production": turn.as_production(),
     }

@@ -23,6 +23,8 @@ class Scope:
     source: Source
     user: str | None = None
     may_edit: bool = True
+    browser: str | None = None
+    """Tells reviewers apart where nobody signs in, and `user` is only a name that they gave."""
 
     @property
     def zone(self) -> ZoneInfo:

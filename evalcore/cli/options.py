@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from evalcore.workspace import Workspace
 
 LATEST = "latest"
-_RUNS_TO_LOOK_THROUGH = (20, 10_000)
 
 Json = Annotated[bool, Option("--json", help="Print one JSON object in place of tables.")]
 Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask.")]
@@ -47,10 +46,8 @@ def run_id(workspace: "Workspace", given: str) -> str:
     """`latest` is the newest run of test cases; a rerun of one thumbs-down does not count."""
     if given != LATEST:
         return given
-    for limit in _RUNS_TO_LOOK_THROUGH:
-        for run in workspace.runs(limit=limit):
-            if run.kind == "suite":
-                return run.id
+    if newest := workspace.runs(limit=1, kind="suite"):
+        return newest[0].id
     raise NotFoundError("No test cases have been run yet.", "Start with `evalcore run`.")
 
 

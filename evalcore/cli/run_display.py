@@ -58,8 +58,8 @@ def show_run(out: Output, report: "RunReport", failed: dict[str, list[str]]) -> 
     )
     if summary.note:
         note(summary.note)
-    if unsent := summary.total - summary.answered:
-        note(f"{unsent:,} not answered yet. To go on: evalcore run --resume {summary.id}")
+    if summary.unsent:
+        note(f"{summary.unsent:,} not answered yet. To go on: evalcore run --resume {summary.id}")
     if summary.errors:
         note(f"To send the errors again: evalcore run --errors {summary.id}")
     if summary.ok:

@@ -91,7 +91,7 @@ def run(
     show_run(out, report, failed)
     if report.summary.errors or failed:
         raise Exit(CHECK_FAILED)
-    if report.summary.answered < report.summary.total:
+    if report.summary.unsent:
         raise Exit(COULD_NOT_RUN)
 
 
@@ -117,9 +117,9 @@ def _failed_checks(workspace: "Workspace", report: "RunReport") -> dict[str, lis
     if not any(case.checks.model_dump(exclude_defaults=True) for case in cases):
         return {}
     return {
-        pair.case: pair.failed_checks
+        pair.case: failed
         for pair in workspace.compare(None, report.run).pairs
-        if pair.failed_checks
+        if (failed := pair.failed_checks + pair.failed_later_checks)
     }
 
 
@@ -141,7 +141,7 @@ def runs(
 
 def _about(run: "Run") -> str:
     what = run.suite or ("rerun" if run.kind == "rerun" else None)
-    return ", ".join(shortened(part) for part in (run.label, what, run.agent_version) if part)
+    return ", ".join(shortened(part) for part in (run.label, what, run.question, run.agent_version) if part)
 
 
 def cancel(run: RunId, as_json: Json = False) -> None:

@@ -10,7 +10,7 @@ from evalcore.models.cases import HistoryState
 from evalcore.models.results import Result, Run
 from evalcore.models.turns import Message
 
-Change = Literal["same", "wording", "content", "unstable", "error", "added", "removed"]
+Change = Literal["same", "wording", "content", "unstable", "error", "added", "removed", "unsent"]
 Kind = Literal["number", "amount", "date", "time", "link", "negation", "intent", "refusal", "subject"]
 Judgement = Literal["better", "same", "worse", "both_bad"]
 
@@ -31,11 +31,16 @@ class Verdict(Model):
 
     case: str = Field(validation_alias="item")
     against: str
+    reviewer_id: str
     reviewer: str
+    """A label only: two people may give one name, or none."""
     blind: bool
     verdict: Judgement
     note: str
     created_at: datetime
+    repeat: int | None
+    against_repeat: int | None
+    """The repeats that were on show."""
 
 
 class Side(Model):
@@ -43,6 +48,8 @@ class Side(Model):
     """A run's id, `production`, or `reference <result id>`."""
     question: str | None
     results: list[Result]
+    shown: Result | None = None
+    """The reply that stands for the side's repeats, and is judged."""
 
     @property
     def replies(self) -> list[Result]:
@@ -50,7 +57,7 @@ class Side(Model):
 
     @property
     def text(self) -> str | None:
-        return next((result.reply for result in self.replies), None)
+        return self.shown.reply if self.shown else None
 
 
 class Pair(Model):
@@ -64,8 +71,14 @@ class Pair(Model):
     size: float
     newly_unstable: bool
     failed_checks: list[str]
+    """Of the checks that the case had when the run began."""
+    failed_later_checks: list[str]
+    reference: str | None
+    """The reply that is the case's reference now."""
     approved: bool
-    """The current reply says what the case's reference says."""
+    """The current reply is that reference, and no repeat contradicts it."""
+    without_reference: "Pair | None"
+    """If the previous side is a reference that has since been withdrawn: the pair as it would be without."""
     input_differs: bool
     """The two sides were not asked the same."""
     case_state: Literal["unchanged", "changed", "deleted", "none"]
@@ -80,6 +93,8 @@ class Pair(Model):
     org_id: str | None
     conversation_id: str | None
     source_log_id: str | None
+    feedback_id: str | None
+    is_variation: bool
     comment: str | None
     """What the user said with their thumb."""
     previous_side: Side | None

@@ -6,6 +6,8 @@ from typing import Literal
 from evalcore.models.base import Model
 from evalcore.models.turns import Retrieved
 
+RunKind = Literal["suite", "rerun", "adopted"]
+
 
 class Result(Model):
     """One answer of the agent, or its failure to give one. What production answered has no id."""
@@ -31,10 +33,14 @@ class Result(Model):
 
 class Run(Model):
     id: str
-    kind: Literal["suite", "rerun", "adopted"]
+    kind: RunKind
     state: Literal["running", "done", "cancelled", "stopped", "interrupted"]
     label: str | None
     suite: str | None
+    question: str | None
+    """The name of its case or turn, if it has only one."""
+    item: str | None = None
+    """Among the reruns of a call or rating: the id of its pair in this run."""
     author: str | None
     agent: str | None
     agent_version: str | None
@@ -50,6 +56,10 @@ class Run(Model):
     @property
     def total(self) -> int:
         return self.cases * self.repeat
+
+    @property
+    def unsent(self) -> int:
+        return self.total - self.answered
 
     @property
     def answered(self) -> int:

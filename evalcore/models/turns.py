@@ -6,7 +6,15 @@ from contextlib import suppress
 from functools import cache
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError, field_validator
+from pydantic import (
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    ValidationError,
+    WrapValidator,
+    field_validator,
+)
 from pydantic.alias_generators import to_camel
 
 from evalcore.models.base import Model
@@ -49,7 +57,7 @@ class Document(Model):
 def _documents(logged: Any) -> list[Document] | None:
     """Teams log what they retrieved in many shapes; one that is not ours is shown as it stands."""
     if isinstance(logged, str):
-        with suppress(ValueError):
+        with suppress(ValueError, RecursionError):
             logged = json.loads(logged)
     if logged is None:
         return None
@@ -95,6 +103,14 @@ def _whole(value: Any) -> Any:
 Amount = Annotated[int, BeforeValidator(_whole), Field(ge=0, lt=2**31)]
 
 
+def _unknown_if_odd(value: Any, read: Callable[[Any], Any]) -> Any:
+    """An odd value must not cost the reply that it came with."""
+    try:
+        return read(value)
+    except (ValueError, TypeError, RecursionError):
+        return None
+
+
 class LogParams(Model):
     """What the agent says about its own work. Unknown is None, never 0."""
 
@@ -105,19 +121,13 @@ class LogParams(Model):
     system_prompt: str | None = None
     retrieved: Retrieved = None
 
-    @field_validator("*", mode="wrap")
-    @classmethod
-    def _unknown_if_odd(cls, value: Any, read: Callable[[Any], Any]) -> Any:
-        """An odd figure must not cost the reply that it came with."""
-        try:
-            return read(value)
-        except (ValueError, TypeError):
-            return None
+    _lenient = field_validator("*", mode="wrap")(_unknown_if_odd)
 
 
 class AgentReply(Wire):
     reply: str = Field(strict=True)
-    log_params: Annotated[LogParams, BeforeValidator(lambda given: given or {})] = Field(
-        default_factory=LogParams
-    )
-    call_log_id: str | None = None
+    log_params: Annotated[
+        LogParams, WrapValidator(lambda given, read: _unknown_if_odd(given, read) or LogParams())
+    ] = Field(default_factory=LogParams)
+    # A longer id would not fit an index on the team's last_run_call_log_id.
+    call_log_id: Annotated[str | None, Field(max_length=500), WrapValidator(_unknown_if_odd)] = None

@@ -21,9 +21,7 @@ def start_worker(scope: Scope, run: str, *, errors_too: bool, on_failure: Callab
 
     def report(problem: str) -> None:
         with suppress(EvalcoreError):
-            on_failure(
-                f"The run's process {problem}. Run `evalcore run --resume {run}` in a terminal to see why."
-            )
+            on_failure(f"The run's process {problem}. `evalcore doctor` in a terminal may show why.")
 
     def watch() -> None:
         if status := process.wait():

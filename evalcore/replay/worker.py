@@ -13,7 +13,7 @@ from types import TracebackType
 from typing import Any, Self, TypeVar
 
 from evalcore.agents.protocol import Agent
-from evalcore.errors import EvalcoreError, RequestRefusedError, StoreError
+from evalcore.errors import EvalcoreError, StoreError, StoreUnavailableError
 from evalcore.models.results import Run
 from evalcore.replay.sender import Job, Row, Sender
 from evalcore.store.client import Store
@@ -30,6 +30,7 @@ _OUTAGE_SECONDS = 300.0
 _FAR_SECONDS = 0.04
 _LEAD_WHEN_FAR = 2
 _CHARACTERS_A_REQUEST = 4_000_000
+_WITH_A_REPLY = ("intent", "model", "system_prompt", "retrieved", "call_log_id")
 
 
 class Worker:
@@ -150,11 +151,14 @@ class Worker:
                 answer = self._store.call(
                     "save_results", run=run.id, worker=self._name, results=results, **({} if rest else ending)
                 )
-            except RequestRefusedError as refusal:
-                # One reply that can never be stored must not take the others with it.
+            except StoreError as refusal:
+                if isinstance(refusal, StoreUnavailableError) or not results:
+                    raise
+                # If the store takes a request without them, a result is at fault, and must not hold up the others.
+                self._store.call("save_results", run=run.id, worker=self._name, results=[])
                 if len(results) > 1:
                     room = 0
-                elif not (results and _strip(results[0], f"The reply could not be stored. {refusal}")):
+                elif not _strip(results[0], f"The reply could not be stored. {refusal}"):
                     raise
                 continue
             self._unsaved = rest
@@ -171,13 +175,13 @@ class Worker:
 
 
 def _strip(result: Row, error: str) -> bool:
-    """Make a result an error with none of the agent's text. False if it already is that."""
-    if result.get("error") == error:
+    """Drop what came with the reply, or if that is gone the reply itself. False if nothing is left to drop."""
+    if any(map(result.get, _WITH_A_REPLY)):
+        result |= dict.fromkeys(_WITH_A_REPLY)
+    elif result.get("error") != error:
+        result |= {"status": "error", "error": error, "reply": None}
+    else:
         return False
-    result |= dict.fromkeys(["reply", "intent", "system_prompt", "retrieved"]) | {
-        "status": "error",
-        "error": error,
-    }
     return True
 
 

@@ -20,8 +20,9 @@ class Card:
     origin: str = ""
     asked: str | None = None
     missing: str = "(empty)"
-    others: Sequence[tuple[str | None, int]] = ()
-    """The repeats that said something else, each with how often."""
+    approved: bool = False
+    others: Sequence[tuple[str | None, int, bool]] = ()
+    """The repeats that said something else, each with how often and whether it is the approved one."""
     errors: Sequence[str] = ()
     footer: str = ""
 
@@ -41,6 +42,8 @@ def cards(pair: Pair, zone: ZoneInfo) -> tuple[Card, Card]:
             return Card(title, [], missing=missing)
         texts = Counter(result.reply for result in side.replies)
         same = texts.pop(side.text, 0)
+        # Among several replies, the pair's own tag would not say which one is meant.
+        approved = {pair.reference} if texts and side is pair.current_side else set()
         repeats = (
             [f"{same} of {len(side.results)} repeats said this"] if len(side.results) > 1 and same else []
         )
@@ -49,36 +52,41 @@ def cards(pair: Pair, zone: ZoneInfo) -> tuple[Card, Card]:
             spans,
             origin=_origin(side, pair, zone),
             asked=side.question if side.question != pair.question else None,
-            others=list(texts.items()),
+            approved=side.text in approved,
+            others=[(text, times, text in approved) for text, times in texts.items()],
             errors=list(dict.fromkeys(r.error or r.status for r in side.results if r.status != "ok")),
             footer=" · ".join([*repeats, *_costs(side.replies, measured)]),
         )
 
     return (
         card("Previous", sides[0], spans[0], "There is no earlier reply to compare with."),
-        card("Current", sides[1], spans[1], "This run has no result for this case."),
+        card("Current", sides[1], spans[1], "Not sent." if pair.change == "unsent" else "Not in this run."),
     )
 
 
 def why(previous: Result, current: Result) -> tuple[object, object, object]:
-    """The values for the `why` macro."""
+    """The values for the `why` macro. What neither side reports is left out."""
     rows = [
         ("Intent", previous.intent, current.intent),
         ("Model", previous.model, current.model),
         ("Agent version", previous.agent_version, current.agent_version),
     ]
     prompts: object
-    if previous.system_prompt is None or current.system_prompt is None:
+    if previous.system_prompt is None and current.system_prompt is None:
+        prompts = None
+    elif previous.system_prompt is None or current.system_prompt is None:
         prompts = f"The {'previous' if previous.system_prompt is None else 'current'} side did not report its prompt."
     elif previous.system_prompt == current.system_prompt:
         prompts = "Unchanged."
     else:
         prompts = word_diff(previous.system_prompt, current.system_prompt)
-    return rows, _documents(previous, current), prompts
+    return [row for row in rows if any(row[1:])], _documents(previous, current), prompts
 
 
 def _documents(previous: Result, current: Result) -> list[tuple[str, str, str, str]]:
     sides = [result.retrieved for result in (previous, current)]
+    if sides == [None, None]:
+        return []
     if not any(sides):
         said = ["not reported" if side is None else "none" for side in sides]
         return [("Documents", said[0], said[1], "")]
@@ -103,7 +111,7 @@ def _documents(previous: Result, current: Result) -> list[tuple[str, str, str, s
 def _origin(side: Side, pair: Pair, zone: ZoneInfo) -> str:
     first = side.results[0]
     if side.key == PRODUCTION:
-        source = "before the variation" if pair.case.startswith("variation-") else "production"
+        source = "before the variation" if pair.is_variation else "production"
     else:
         source = "approved reference" if side.key.startswith("reference") else "replay"
     return " · ".join(filter(None, [source, first.agent_version, wording.moment(first.created_at, zone)]))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import streamlit as st
 
@@ -16,13 +17,14 @@ from evalcore.ui.session import App, attempt
 
 _FILTERS: dict[str, tuple[str, Callable[[Pair], bool]]] = {
     "all": ("All", lambda pair: True),
-    "changed": ("Changed", lambda pair: pair.change != "same"),
+    "changed": ("Changed", lambda pair: pair.change in ("content", "unstable", "wording")),
     "content": ("Content", lambda pair: pair.change == "content"),
     "unstable": ("Unstable", lambda pair: pair.change == "unstable"),
     "wording": ("Wording", lambda pair: pair.change == "wording"),
     "error": ("Errors", lambda pair: pair.change == "error"),
     "checks": ("Failed checks", lambda pair: bool(pair.failed_checks)),
     "unpaired": ("Unpaired", lambda pair: pair.change in ("added", "removed")),
+    "unsent": ("Not sent", lambda pair: pair.change == "unsent"),
 }
 
 
@@ -43,7 +45,7 @@ def pairs(app: App, run: Run, base: str | None) -> None:
     worse = url.get("show") == "worse"
     verdicts = app.work.verdicts(run.id) if worse else None
     shown = _shown(comparison, proof(comparison, verdicts).worse)
-    opened = url.get("open") or next((pair.case for pair in controls.page_of(shown)), None)
+    opened = url.opened("pair", [pair.case for pair in controls.page_of(shown)])
     with right, attempt():
         if opened:
             single = app.work.compare_case(opened, run.id, base)
@@ -78,5 +80,9 @@ def _filter(comparison: Comparison, worse: int) -> None:
 
 @st.dialog("Run history", width="large")
 def _history(app: App, history: Sequence[Run]) -> None:
-    if run := html.pickable("history", "run_table", history, runs.name_of, app.work.zone):
+    columns = {"errors": "Errors", "agent_version": "Agent version", "author": "By"}
+    filled = {field: name for field, name in columns.items() if any(getattr(run, field) for run in history)}
+    if run := html.pickable(
+        "history", "run_table", history, runs.name_of, partial(runs.started, app), filled
+    ):
         navigation.go("compare", run=run)

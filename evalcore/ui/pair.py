@@ -4,10 +4,13 @@ from functools import partial
 
 import streamlit as st
 
+from evalcore import wording
 from evalcore.models.pairs import Comparison, Judgement, Pair, Verdict
+from evalcore.models.results import Result
 from evalcore.review import verdicts_on
-from evalcore.ui import cards, controls, html, navigation, url
+from evalcore.ui import cards, controls, html, navigation
 from evalcore.ui.case_editor import draft_of, try_variation
+from evalcore.ui.reviewer import reviewing
 from evalcore.ui.session import App, attempt, callback, done, show_failure
 from evalcore.ui.turn import save_turn
 
@@ -29,23 +32,25 @@ def pair_panel(app: App, single: Comparison) -> None:
     html.show("side_by_side", *cards.cards(pair, app.work.zone))
     for failure in pair.failed_checks:
         html.notice("problem", failure)
+    for failure in pair.failed_later_checks:
+        html.notice("note", failure, "The case got this check after the run began.")
     if pair.comment:
         html.show("labelled", "The user's comment in production", pair.comment)
     if pair.previous is not None and pair.current is not None:
         _verdict(app, pair, verdicts_on(single).get(pair.case, []))
     _actions(app, pair)
-    previous, current = (side.replies if side else [] for side in (pair.previous_side, pair.current_side))
-    if previous and current:
+    previous, current = (side.shown if side else None for side in (pair.previous_side, pair.current_side))
+    if previous and current and any(why := cards.why(previous, current)):
         with st.expander("Why this reply? Intent, documents, prompt and model"):
-            html.show("why", *cards.why(previous[0], current[0]))
+            html.show("why", *why)
     html.show(
         "quiet", "A replay has the original history, but today's date, documents and data about the person."
     )
 
 
 def _verdict(app: App, pair: Pair, verdicts: list[Verdict]) -> None:
-    work = app.work.acting(app.work.user or url.preference("reviewer"))
-    mine = next((v for v in verdicts if v.reviewer == work.reviewer and not v.blind), None)
+    work = reviewing(app).work
+    mine = next((v for v in verdicts if v.reviewer_id == work.reviewer_id and not v.blind), None)
     # Everything is keyed by the pair, so that no note is carried over to the next one.
     key = f"{pair.run}_{pair.case}_{pair.previous_side and pair.previous_side.key}"
     standing = mine.verdict if mine else None
@@ -78,6 +83,8 @@ def _verdict(app: App, pair: Pair, verdicts: list[Verdict]) -> None:
             key=f"note_{key}",
             on_change=noted,
             placeholder="A note, saved with the verdict",
+            # Until there is a verdict to save it with, it waits while other pairs are open.
+            persist_state=None if mine else "session",
             label_visibility="collapsed",
             disabled=app.locked,
         )
@@ -91,7 +98,6 @@ def _verdict(app: App, pair: Pair, verdicts: list[Verdict]) -> None:
 
 
 def _actions(app: App, pair: Pair) -> None:
-    replies = pair.current_side.replies if pair.current_side else []
     key, live = f"{pair.run}_{pair.case}", pair.case_state in ("unchanged", "changed")
     with controls.row():
         if st.button("Try a variation", f"vary_{key}", icon=":material/edit_note:", disabled=app.locked):
@@ -99,24 +105,45 @@ def _actions(app: App, pair: Pair) -> None:
         keep = pair.case_state == "none" and st.button(
             "Save as test case", f"keep_{key}", icon=":material/bookmark_add:", disabled=app.locked
         )
-        approve = bool(pair.case_state == "unchanged" and replies) and st.button(
-            "Withdraw the reference" if pair.approved else "Approve as reference",
-            f"approve_{key}_{pair.approved}",
-            help="Later runs of this case are compared with its reference.",
-            icon=":material/verified:",
-            disabled=app.locked,
-        )
+        if pair.case_state == "unchanged" and pair.current_side and pair.current_side.shown:
+            _approval(app, pair, [pair.current_side.shown, *pair.current_side.replies])
         if live:
             navigation.link("cases", "Open the case", open=pair.case)
     with attempt():
-        if approve:
-            app.work.approve(pair.case, None if pair.approved else replies[0].id)
-            done(
-                "The reference is withdrawn." if pair.approved else "This reply is now the case's reference."
-            )
-        if keep and pair.case.startswith("variation-"):
+        if keep and pair.is_variation:
             case = app.work.save_case(draft_of(pair), conversation_id=pair.conversation_id)
             navigation.go("cases", open=case.id)
         elif keep:
-            feedback = None if pair.source_log_id else pair.case.removeprefix("feedback-")
-            save_turn(app, call=pair.source_log_id, feedback=feedback)
+            save_turn(app, call=None if pair.feedback_id else pair.source_log_id, feedback=pair.feedback_id)
+
+
+def _approval(app: App, pair: Pair, replies: list[Result]) -> None:
+    """Where the repeats say different things, any of them can be picked. The first of `replies` is the default."""
+    key = f"{pair.run}_{pair.case}"
+    by_text: dict[str | None, Result] = {}
+    for result in replies:
+        by_text.setdefault(result.reply, result)
+    reply = replies[0]
+    if len(by_text) > 1:
+        reply = by_text[
+            st.selectbox(
+                "Reply to approve",
+                list(by_text),
+                list(by_text).index(pair.reference) if pair.reference in by_text else 0,
+                lambda text: f"Repeat {by_text[text].repeat}: {wording.shortened(text, 60)}",
+                key=f"repeat_{key}",
+                label_visibility="collapsed",
+                width=260,
+            )
+        ]
+    withdraw = reply.reply == pair.reference
+    if st.button(
+        "Withdraw the reference" if withdraw else "Approve as reference",
+        f"approve_{key}_{withdraw}",
+        help="Later runs of this case are compared with its reference.",
+        icon=":material/verified:",
+        disabled=app.locked,
+    ):
+        with attempt():
+            app.work.approve(pair.case, None if withdraw else reply.id)
+            done("The reference is withdrawn." if withdraw else "This reply is now the case's reference.")

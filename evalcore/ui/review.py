@@ -1,5 +1,7 @@
 """Blind review by keyboard, and then what the verdicts prove."""
 
+from collections import Counter
+
 import streamlit as st
 
 from evalcore import wording
@@ -16,17 +18,23 @@ _CHOICES: dict[Choice, tuple[str, str]] = {
     "both_bad": ("Both bad", "B"),
     "right": ("Right is better", "Right"),
 }
+_WITHOUT_A_PAIR = {
+    "unsent": "not sent",
+    "error": "where the agent failed",
+    "added": "without a previous reply",
+    "removed": "not in this run",
+}
 
 
 @st.fragment
 def review(app: App, comparison: Comparison) -> None:
     queue = app.work.blind_pairs(comparison)
+    left_out = _left_out(comparison, queue)
     if not queue:
-        said = "Every reply is identical to its previous one, or has none. Run the cases after a change to the agent."
-        html.show("empty", "There is nothing to review in this run.", said)
+        html.show("empty", "There is nothing to review in this run.", left_out)
         navigation.link("cases", "Go to the test cases")
         return
-    with attempt():
+    with st.container(key="review"), attempt():
         # A verdict that was just saved brought them along.
         verdicts = st.session_state.pop("verdicts", None) or app.work.verdicts(comparison.run.id)
         given = verdicts_on(comparison, verdicts)
@@ -34,7 +42,7 @@ def review(app: App, comparison: Comparison) -> None:
             item.pair.case: verdict
             for item in queue
             for verdict in given.get(item.pair.case, [])
-            if verdict.blind and verdict.reviewer == app.work.reviewer
+            if verdict.blind and verdict.reviewer_id == app.work.reviewer_id
         }
         waiting = [item for item in queue if item.pair.case not in mine]
         with controls.row():
@@ -59,7 +67,18 @@ def review(app: App, comparison: Comparison) -> None:
             # The count makes it a new script for each pair, which is then read from its start.
             html.script(f"document.querySelector('[data-testid=stMain]').scrollTo(0, 0) // {len(waiting)}")
         else:
-            _result(comparison, verdicts, skipped=len(comparison.pairs) - len(queue))
+            _result(comparison, verdicts, left_out)
+
+
+def _left_out(comparison: Comparison, queue: list[BlindPair]) -> str:
+    asked = {item.pair.case for item in queue}
+    reasons = Counter(
+        _WITHOUT_A_PAIR[pair.change] if None in (pair.previous, pair.current) else "with identical replies"
+        for pair in comparison.pairs
+        if pair.case not in asked
+    )
+    counts = ", ".join(f"{wording.counted(n, 'case')} {reason}" for reason, n in reasons.most_common())
+    return f"Left out: {counts}." if counts else ""
 
 
 def _ask(app: App, item: BlindPair) -> None:
@@ -70,11 +89,18 @@ def _ask(app: App, item: BlindPair) -> None:
     with st.container(horizontal=True, key="choices"):
         for choice, (label, key) in _CHOICES.items():
             # Keyed by the pair, so that a key pressed twice never judges a pair that was not yet seen.
-            st.button(label, f"{choice}_{pair.case}", on_click=_judge, args=(app, item, choice), shortcut=key)
+            st.button(
+                label,
+                f"{choice}_{pair.run}_{pair.case}",
+                on_click=_judge,
+                args=(app, item, choice),
+                shortcut=key,
+            )
         st.text_input(
             "Note",
             key=_note_key(item),
             placeholder="A note, saved with your choice",
+            persist_state="session",
             label_visibility="collapsed",
         )
 
@@ -95,7 +121,7 @@ def _note_key(item: BlindPair) -> str:
     return f"blind_note_{item.pair.run}_{item.pair.case}"
 
 
-def _result(comparison: Comparison, verdicts: list[Verdict], skipped: int) -> None:
+def _result(comparison: Comparison, verdicts: list[Verdict], left_out: str) -> None:
     proven = proof(comparison, verdicts)
     if not proven.judged:
         html.show("empty", "No pair has been judged yet.", "An analyst's verdicts show here.")
@@ -113,8 +139,7 @@ def _result(comparison: Comparison, verdicts: list[Verdict], skipped: int) -> No
     html.show(
         "quiet",
         f"A case counts once, as most of its reviewers lean. Judged blind: {proven.blind:,} of {proven.judged:,}. "
-        f"Both replies bad: {len(proven.both_bad):,}, counted as equal. Left out as identical or without two "
-        f"replies: {skipped:,}.",
+        f"Both replies bad: {len(proven.both_bad):,}, counted as equal. {left_out}",
     )
     if proven.worse:
         st.subheader("Judged worse", anchor=False)

@@ -1,11 +1,13 @@
 """Choosing a run and what to hold it against, and following one that is under way."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 import streamlit as st
 
 from evalcore import wording
 from evalcore.compare import PRODUCTION
+from evalcore.errors import EvalcoreError
 from evalcore.models.pairs import Comparison
 from evalcore.models.results import Run
 from evalcore.ui import controls, html, navigation, url
@@ -13,7 +15,7 @@ from evalcore.ui.session import App, attempt
 
 _CLEARS = (*controls.POSITION, "show")
 _ENDINGS = {
-    "interrupted": "This run was interrupted: its process ended.",
+    "interrupted": "This run was interrupted: its process has stopped reporting.",
     "cancelled": "This run was cancelled.",
     "stopped": "This run stopped early.",
 }
@@ -21,7 +23,13 @@ _ENDINGS = {
 
 def name_of(run: Run) -> str:
     plain = "Rerun" if run.kind == "rerun" else "One case" if run.cases == 1 else "Test cases"
-    return wording.shortened(" · ".join(filter(None, [run.label, run.suite])), 70) or plain
+    name = wording.shortened(" · ".join(filter(None, [run.label, run.suite])), 70) or plain
+    return f"{name} · {wording.shortened(run.question, 60)}" if run.question else f"{name} ({run.cases:,})"
+
+
+def started(app: App, run: Run) -> str:
+    """To the second, since one turn is often rerun twice in a minute."""
+    return f"{wording.moment(run.created_at, app.work.zone)}:{run.created_at:%S}"
 
 
 def pickers(
@@ -45,7 +53,7 @@ def pickers(
     def describe(id: str) -> str:
         if (other := known.get(id)) is None:
             return "what production answered" if id == PRODUCTION else f"run {id}"
-        return f"{name_of(other)} ({other.cases:,}) · {wording.moment(other.created_at, app.work.zone)}"
+        return f"{name_of(other)} · {started(app, other)}"
 
     url.select(
         "run",
@@ -54,7 +62,7 @@ def pickers(
         describe=describe,
         clears=(*_CLEARS, "base"),
         label_visibility="collapsed",
-        width=380,
+        width=640 if run.kind == "rerun" else 400,
     )
     if run.kind == "rerun":
         return run, None
@@ -105,9 +113,19 @@ def progress(app: App, run: Run) -> None:
             )
 
 
+@st.fragment(run_every=2)
+def _await_change(app: App, run: Run) -> None:
+    """A worker that was only cut off from the database comes back."""
+    with suppress(EvalcoreError):
+        if app.work.run_summary(run.id) != run:
+            st.rerun()
+
+
 def ending(app: App, run: Run) -> None:
     """How a run ended, if not well, and how to go on from there."""
-    missing = run.total - run.answered
+    if run.state == "interrupted":
+        _await_change(app, run)
+    missing = run.unsent
     if not (missing or run.errors or run.note):
         return
     said = [_ENDINGS.get(run.state, "")] if missing else []

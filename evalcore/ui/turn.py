@@ -5,8 +5,10 @@ import streamlit as st
 from evalcore import wording
 from evalcore.calls import Turn
 from evalcore.doctor import FEEDS
-from evalcore.ui import controls, html, navigation
+from evalcore.ui import controls, html, navigation, runs
 from evalcore.ui.session import App, attempt
+
+_MOST_RERUNS = 6
 
 
 def turn_panel(app: App, *, call: str | None = None, feedback: str | None = None) -> None:
@@ -29,6 +31,7 @@ def turn_panel(app: App, *, call: str | None = None, feedback: str | None = None
             if save:
                 save_turn(app, call=call, feedback=feedback)
         html.show("turn", turn)
+        _reruns(app, turn, feedback)
         _details(app, turn)
 
 
@@ -41,10 +44,18 @@ def save_turn(app: App, *, call: str | None, feedback: str | None) -> None:
         navigation.link("cases", "Open the case", open=saved.cases[0].id)
 
 
+def _reruns(app: App, turn: Turn, feedback: str | None) -> None:
+    if reruns := app.work.runs(kind="rerun", call=turn.call_id, feedback=feedback, limit=_MOST_RERUNS):
+        with controls.row():
+            for run in reruns:
+                navigation.link("compare", f"Rerun of {runs.started(app, run)}", run=run.id, open=run.item)
+
+
 def _details(app: App, turn: Turn) -> None:
     said = turn.production
     with st.expander("Documents, prompt and details"):
-        html.show("retrieved", said.retrieved)
+        if said.retrieved is not None:
+            html.show("retrieved", said.retrieved)
         if said.system_prompt:
             html.show("labelled", "System prompt", said.system_prompt)
         details = {

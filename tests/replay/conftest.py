@@ -28,6 +28,18 @@ def write():
 
 
 @pytest.fixture
+def replay(app, http_agent):
+    """Runs all cases against an agent that gives these answers in turn."""
+
+    def replay(*answers, **options):
+        waiting = list(answers)
+        http_agent.respond = lambda _: waiting.pop(0)
+        return app.run(concurrency=1, **options)
+
+    return replay
+
+
+@pytest.fixture
 def until():
     """Waits for a condition, and gives its value."""
 

@@ -6,18 +6,6 @@ from evalcore import CaseDraft, Checks
 from evalcore.errors import NotFoundError
 
 
-@pytest.fixture
-def replay(app, http_agent):
-    """Runs all cases against an agent that gives these answers in turn."""
-
-    def replay(*answers, **options):
-        waiting = list(answers)
-        http_agent.respond = lambda _: waiting.pop(0)
-        return app.run(concurrency=1, **options)
-
-    return replay
-
-
 def changes(comparison):
     return {pair.question: pair.change for pair in comparison.pairs}
 
@@ -88,7 +76,6 @@ def test_an_old_run_shows_what_it_sent_also_after_its_case_changed_or_went(app):
     app.delete_cases([case.id])
     [pair] = app.compare_case(case.id, old).pairs
     assert (pair.current, pair.case_state) == ("You asked: Old question", "deleted")
-    assert app.runs_of(case.id) == [new, old]
 
 
 def test_previous_is_the_success_before_or_else_what_production_answered(team, app, replay):
@@ -151,7 +138,8 @@ def test_later_comparisons_use_the_reference_and_earlier_ones_stay_as_they_were(
     assert (again.previous_side.key, again.approved) == (pair.previous_side.key, True)
 
     app.approve(case, None)
-    assert app.compare(base.run, later.run).pairs[0].previous == "You have 12 days."
+    assert app.compare(base.run, later.run).pairs[0].previous == "You have 25 days."
+    assert app.compare(base.run, replay("You have 30 days.").run).pairs[0].previous == "You have 12 days."
     assert app.case(case).reference is None
 
 

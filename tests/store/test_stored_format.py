@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from evalcore.errors import SetupNeededError
+from evalcore.review import verdicts_on
 from evalcore.store.script import VERSION
 from tests.store.furnished import stored
 
@@ -55,3 +56,25 @@ def test_its_tables_end_up_as_those_of_a_new_store(first, new_team, postgres_maj
     """Fails if a released migration is edited, which the stores that have run it would never see."""
     first.connect().setup()
     assert first.sql(STRUCTURE) == new_team(server=postgres_major).sql(STRUCTURE)
+
+
+def test_verdicts_that_version_1_had_hidden_come_back_with_their_previous_side(first):
+    first.sql((FOLDER / "version_1_verdicts.sql").read_text(encoding="utf-8"))
+    workspace = first.connect()
+    workspace.setup()
+    runs = {run.label: run.id for run in workspace.runs()}
+
+    def shown(label, base=None):
+        comparison = workspace.compare(base, runs[label])
+        [pair] = comparison.pairs
+        return pair.previous, pair.current, [v.note for v in verdicts_on(comparison).get(pair.case, [])]
+
+    for label in ("withdrawn", "deleted", "judged again"):
+        assert shown(label) == ("The reference.", "Now.", ["Against the reference"])
+    second = workspace.verdicts(runs["judged again"])[1]
+    assert shown("judged again", second.against) == ("In between.", "Now.", ["Against the run"])
+    assert shown("shifted") == ("Before.", "Now.", ["Against the run"])
+    assert shown("resumed") == ("Before.", "Now.", [])
+    assert shown("resumed and judged") == ("Meanwhile.", "Now.", ["Against the run"])
+    assert shown("repeats") == ("You have 27 days.", "You still have 27 days.", ["Against the run"])
+    assert [pair.is_variation for pair in workspace.compare(None, runs["Variation"]).pairs] == [True]

@@ -13,7 +13,7 @@ begin
     select * into run from evalcore.runs r where r.id = wanted and (org is null or r.org_id = org);
     if not found then
         perform evalcore.fail('not_found', format('There is no run %s.', left(wanted, 80)),
-            '`evalcore runs` lists those that exist.');
+            'Pick one from the list of runs.');
     end if;
     return run;
 end $$;
@@ -27,12 +27,13 @@ $$;
 create function evalcore.run_json(run evalcore.runs) returns jsonb language sql as $$
     select to_jsonb(run) || jsonb_build_object(
         'state', case when run.state = 'running' and not evalcore.is_alive(run) then 'interrupted' else run.state end,
-        'cases', (select count(*) from evalcore.run_items i where i.run_id = run.id),
-        'ok', count(*) filter (where status = 'ok'), 'errors', count(*) filter (where status <> 'ok'))
-    from evalcore.standing_results(run.id)
+        'cases', items.cases, 'question', case when items.cases = 1 then items.name end, 'ok', done.ok, 'errors', done.errors)
+    from (select count(*) as cases, min(name) as name from evalcore.run_items where run_id = run.id) items,
+         (select count(*) filter (where status = 'ok') as ok, count(*) filter (where status <> 'ok') as errors
+          from evalcore.standing_results(run.id)) done
 $$;
 
--- The newest runs, and with `run` that one however old it is.
+-- The newest `limit` runs of each of the `kinds`, or with `run` that one however old it is.
 create function public.evalcore_runs(args text) returns json language plpgsql as $$
 declare
     a jsonb := evalcore.args(args);
@@ -41,9 +42,16 @@ begin
         return json_build_array(evalcore.run_json(evalcore.require_run(a->>'org', a->>'run')));
     end if;
     return (
-        select coalesce(json_agg(evalcore.run_json(run) order by (run).created_at desc), '[]') from (
-            select r as run from evalcore.runs r
-            where (a->>'org' is null or r.org_id = a->>'org') and (r.state <> 'done' or not (a->>'unfinished')::boolean)
+        select coalesce(json_agg(evalcore.run_json(run) || jsonb_build_object('item', item) order by (run).created_at desc), '[]')
+        from unnest(evalcore.texts(a->'kinds')) wanted, lateral (
+            select r as run, turn.item from evalcore.runs r left join (
+                -- A call has the reruns of all its ratings, and a rating those of its call that name no other.
+                select run_id, min(item) as item from evalcore.run_items where not is_case and (feedback_id = a->>'feedback'
+                    or source_log_id = a->>'call' and (feedback_id is null or a->>'feedback' is null))
+                group by run_id) turn on turn.run_id = r.id
+            where r.kind = wanted and (a->>'org' is null or r.org_id = a->>'org')
+              and (r.state <> 'done' or not (a->>'unfinished')::boolean)
+              and (turn.item is not null or coalesce(a->>'call', a->>'feedback') is null)
             order by r.created_at desc limit (a->>'limit')::integer) newest);
 end $$;
 
@@ -56,16 +64,30 @@ create function evalcore.production_of(org text, log_id text) returns table (pro
     from evalcore.calls(org) c where c.id = evalcore.call_id(log_id)
 $$;
 
-create function evalcore.add_cases_to_run(run text, org text, suite text, ids text[]) returns void
-language plpgsql as $$
+-- The results of the run in which a case last succeeded before a moment.
+create function evalcore.last_success(wanted text, moment timestamptz) returns table (results uuid[])
+language sql stable as $$
+    select array_agg(id) from (
+        select distinct on (repeat) id from evalcore.results
+        where item = wanted and run_id = (
+            select run_id from evalcore.results where item = wanted and status = 'ok' and created_at < moment
+            order by created_at desc limit 1)
+        order by repeat, status <> 'ok', created_at desc) standing
+$$;
+
+-- Freezes what each case asks, and all that its replies will be held against.
+create function evalcore.add_cases_to_run(run evalcore.runs, ids text[]) returns void language plpgsql as $$
 begin
     insert into evalcore.run_items (run_id, item, position, is_case, name, org_id, conversation_id, source_log_id,
-                                    input, history_state, production)
-    select run, c.id, row_number() over (order by (c.details).position, c.id), true, coalesce((c.fields).name, ''),
-           c.org_id, (c.details).conversation_id, c.source_log_id, c.input,
+                                    feedback_id, input, history_state, production, checks, reference, previous)
+    select run.id, c.id, row_number() over (order by (c.details).position, c.id), true, coalesce((c.fields).name, ''),
+           c.org_id, (c.details).conversation_id, c.source_log_id, (c.details).feedback_id, c.input,
            coalesce((c.details).history_state, 'whole'),
-           coalesce((c.details).production, (select * from evalcore.production_of(org, c.source_log_id)))
-    from evalcore.cases(org, suite, ids) c;
+           coalesce((c.details).production, (select * from evalcore.production_of(run.org_id, c.source_log_id))),
+           (c.details).checks, (select id from evalcore.reference(c.id, run.created_at)),
+           (select results from evalcore.last_success(c.id, least(run.created_at,
+               case when run.kind = 'adopted' then evalcore.moment((c.fields).last_run_at) end)))
+    from evalcore.cases(run.org_id, run.suite, ids) c;
 end $$;
 
 create function evalcore.last_run_print(fields evalcore.case_row) returns text language sql immutable as $$
@@ -86,7 +108,7 @@ $$;
 -- Keeps a last_run_* that the team's own code wrote as a result, before evalcore writes over it.
 create function evalcore.adopt_last_runs(run evalcore.runs, ids text[]) returns void language plpgsql as $$
 declare
-    adopted text := left(md5(gen_random_uuid()::text), 12);
+    adopted evalcore.runs;
 begin
     ids := array(select c.id from evalcore.cases(run.org_id, null, ids) c
                  where (c.fields).last_run_response is not null
@@ -94,23 +116,33 @@ begin
     if cardinality(ids) = 0 then
         return;
     end if;
+    -- Noted before it is copied, so that what the team commits in between is still found next time.
+    perform evalcore.note_last_runs(ids);
     insert into evalcore.runs (id, org_id, kind, label, state, created_at)
-    values (adopted, run.org_id, 'adopted', 'Run by your own code', 'done', run.created_at - interval '1 ms');
-    perform evalcore.add_cases_to_run(adopted, run.org_id, null, ids);
+    values (left(md5(gen_random_uuid()::text), 12), run.org_id, 'adopted', 'Run by your own code', 'done',
+            run.created_at - interval '1 ms') returning * into adopted;
+    perform evalcore.add_cases_to_run(adopted, ids);
     insert into evalcore.results (id, run_id, item, repeat, status, reply, latency_ms, tokens, call_log_id, created_at)
-    select gen_random_uuid(), adopted, c.id, 1, 'ok', (c.fields).last_run_response,
+    select gen_random_uuid(), adopted.id, c.id, 1, 'ok', (c.fields).last_run_response,
            evalcore.amount((c.fields).last_run_latency_ms), evalcore.amount((c.fields).last_run_tokens),
            (c.fields).last_run_call_log_id,
            least(evalcore.moment((c.fields).last_run_at), now() - interval '1 ms')
     from evalcore.cases(null, null, ids) c;
-    perform evalcore.note_replay_logs(adopted, array(select r from evalcore.results r where run_id = adopted));
-    perform evalcore.note_last_runs(ids);
+    perform evalcore.note_replay_logs(adopted.id, array(select r from evalcore.results r where run_id = adopted.id));
+    -- It may have been on its way as the run began, and then serves a case that has nothing else to compare with.
+    update evalcore.run_items i set previous = array[r.id]
+    from evalcore.results r join evalcore.cases(null, null, ids) c on c.id = r.item
+    where r.run_id = adopted.id and (i.run_id, i.item) = (run.id, r.item) and i.previous is null and i.production is null
+      and ((c.fields).last_run_at > run.created_at) is not true;
 end $$;
 
 -- Writes each case's newest success, of whichever run, to last_run_*.
 create function evalcore.write_last_runs(run evalcore.runs, ids text[]) returns void language plpgsql as $$
 begin
     perform pg_advisory_xact_lock(hashtext('evalcore cases'));
+    -- The team's own code must not commit between the look at last_run_* and the write.
+    execute format('select from %s where %s = any (evalcore.case_ids($1)) for no key update',
+        (select shape #>> '{cases,table}' from evalcore.installation), evalcore.reading('cases', 'id')) using ids;
     perform evalcore.adopt_last_runs(run, ids);
     -- One plan serves every update; the look-up after them needs its ids to find the index.
     perform set_config('plan_cache_mode', 'force_generic_plan', true);
@@ -129,25 +161,29 @@ declare
     a jsonb := evalcore.args(args);
     org text := a->>'org';
     run evalcore.runs;
+    ids text[];
 begin
     insert into evalcore.runs (id, org_id, kind, label, suite, author, agent, concurrency, repeat, timeout)
     select id, org, kind, label, suite, author, agent, concurrency, repeat, timeout
     from jsonb_populate_record(null::evalcore.runs, a) returning * into run;
 
     if run.kind = 'rerun' then
-        insert into evalcore.run_items
-        select run.id, item, position, false, name, coalesce(org, org_id), conversation_id, source_log_id, input,
-               history_state, production
+        insert into evalcore.run_items (run_id, item, position, is_case, is_variation, name, org_id, conversation_id,
+                                        source_log_id, feedback_id, input, history_state, production)
+        select run.id, item, position, false, is_variation is true, name, coalesce(org, org_id), conversation_id,
+               source_log_id, feedback_id, input, history_state, production
         from jsonb_populate_recordset(null::evalcore.run_items, a->'turns');
     else
         perform evalcore.require_cases(org, evalcore.texts(a->'ids'));
         perform pg_advisory_xact_lock(hashtext('evalcore cases'));
-        perform evalcore.add_cases_to_run(run.id, org, run.suite, evalcore.texts(a->'ids'));
+        ids := array(select c.id from evalcore.cases(org, run.suite, evalcore.texts(a->'ids')) c
+                     order by (c.details).position, c.id);
         -- The team's own rows get their place in the list now, and not in the order of their replies.
         insert into evalcore.case_details (case_id)
-        select item from evalcore.run_items i where run_id = run.id
-            and not exists (select from evalcore.case_details where case_id = i.item offset 0) order by position;
-        perform evalcore.adopt_last_runs(run, array(select item from evalcore.run_items where run_id = run.id));
+        select id from unnest(ids) with ordinality wanted (id, place)
+        where not exists (select from evalcore.case_details where case_id = wanted.id offset 0) order by place;
+        perform evalcore.adopt_last_runs(run, ids);
+        perform evalcore.add_cases_to_run(run, evalcore.texts(a->'ids'));
     end if;
     if not exists (select from evalcore.run_items where run_id = run.id) then
         perform evalcore.fail('not_found',
@@ -190,7 +226,7 @@ begin
         agent_version = case when answered then agent_version else a->>'agent_version' end
     where r.id = run.id and r.state = 'running' and coalesce(r.worker, a->>'worker') = a->>'worker' returning * into run;
     if not found then
-        perform evalcore.fail('input', 'This run has another worker, or has been cancelled.', 'Look at it in `evalcore runs`.');
+        perform evalcore.fail('input', 'This run has another worker, or has been cancelled.', 'Look it up in the list of runs.');
     end if;
     return json_build_object('run', evalcore.run_json(run), 'items', (
         select coalesce(json_agg(i.input || jsonb_build_object(
