@@ -141,7 +141,7 @@ def runs(
 
 def _about(run: "Run") -> str:
     what = run.suite or ("rerun" if run.kind == "rerun" else None)
-    return ", ".join(shortened(part) for part in (run.label, what, run.question, run.agent_version) if part)
+    return ", ".join(shortened(part) for part in (run.label, what, run.agent_version, run.question) if part)
 
 
 def cancel(run: RunId, as_json: Json = False) -> None:

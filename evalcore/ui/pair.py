@@ -111,7 +111,7 @@ def _actions(app: App, pair: Pair) -> None:
             navigation.link("cases", "Open the case", open=pair.case)
     with attempt():
         if keep and pair.is_variation:
-            case = app.work.save_case(draft_of(pair), conversation_id=pair.conversation_id)
+            [case] = app.work.save_cases([draft_of(pair)], conversation_id=pair.conversation_id).cases
             navigation.go("cases", open=case.id)
         elif keep:
             save_turn(app, call=None if pair.feedback_id else pair.source_log_id, feedback=pair.feedback_id)

@@ -103,7 +103,7 @@ def test_a_case_of_the_team_is_listed_and_a_deleted_number_is_not_used_again(sha
     workspace.run()
     workspace.delete_cases([deleted.id])
     new = workspace.save_case(CaseDraft(inbound_text="Something else"))
-    assert (new.last_status, workspace.runs_of(new.id)) == (None, [])
+    assert (new.last_status, new.last_run) == (None, None) and new.id != deleted.id
 
 
 def test_doctor_names_absent_columns_and_what_they_would_have_fed(shaped):
