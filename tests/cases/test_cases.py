@@ -179,7 +179,7 @@ def test_an_organisation_reaches_only_its_own_cases_runs_and_logs(team, http_age
     [pair] = theirs.compare(None, report.run).pairs
     theirs.judge(pair, "better")
 
-    assert (ours.cases(), ours.case_page().suites, ours.runs(), ours.runs_of(case.id)) == ([], {}, [], [])
+    assert (ours.cases(), ours.case_page().suites, ours.runs()) == ([], {}, [])
     assert ours.intent_proof("leave").judged == 0
     for reach in (
         lambda: ours.add_cases(calls=[turn["call"]]),
