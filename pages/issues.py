@@ -5,7 +5,7 @@ import streamlit as st
 from evalcore.ui import causes, controls, html, issues, overview, url
 from evalcore.ui.session import page
 
-VIEWS = {"thumbs": "Thumbs-down", "trend": "Trend and fixes", "documents": "Documents"}
+VIEWS = {"thumbs": "Thumbs-down", "trend": "Trend and fixes"}
 
 with page("Issues") as app:
     with controls.heading("Issues"):
@@ -25,7 +25,8 @@ with page("Issues") as app:
     else:
         with controls.row():
             issues.summary(report, issue)
-            view = url.segments("view", "View", VIEWS)
+            logged = "calls.retrieved" not in app.status.absent
+            view = url.segments("view", "View", VIEWS | ({"documents": "Documents"} if logged else {}))
         {"thumbs": issues.thumbs_down, "trend": causes.trend, "documents": causes.documents}[view](
             app, report, issue
         )

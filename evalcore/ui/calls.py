@@ -26,10 +26,11 @@ def filters(app: App, window: Window | None) -> Selection:
             "Intent",
             app.status.intents,
             none="All intents",
+            describe=controls.told_apart(app.status.intents),
             clears=controls.POSITION,
             free=True,
             label_visibility="collapsed",
-            width=200,
+            width=240,
         )
     chosen = Selection(window, text, cast(Place, place), intent)
     controls.untick_on_change(app, "calls", chosen)

@@ -1,12 +1,13 @@
 """Controls that several pages share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 from typing import Any, TypeVar
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from evalcore import wording
 from evalcore.errors import InputError
 from evalcore.exports import Selection
 from evalcore.scope import DEFAULT_DAYS
@@ -90,6 +91,12 @@ def _picker(app: App, given: dict[str, str], default: str) -> Window | None:
             "Dates", (window.first, window.last), *limits, key=dates_key, on_change=dated, width=220, **looks
         )
     return window
+
+
+def told_apart(names: Sequence[str]) -> Callable[[str], str]:
+    """For a select box, which cuts off the end of a long name: names that begin alike lose their middle."""
+    short = wording.short_names(names, 26)
+    return lambda name: name if short.get(name) in (None, wording.shortened(name, 26)) else short[name]
 
 
 def no_calls(app: App) -> None:

@@ -22,16 +22,17 @@ _MOST_DIAGNOSES = 40
 
 def intent_picker(report: IssueReport) -> Issue | None:
     counts = {issue.intent: issue.negative for issue in report.intents}
+    short = controls.told_apart(list(counts))
     # Written out, so that it stays when another intent overtakes it.
     url.put(intent=url.get("intent") or next(iter(counts), None))
     intent = url.select(
         "intent",
         "Intent",
         list(counts),
-        describe=lambda name: f"{name} ({counts.get(name, 0):,})",
+        describe=lambda name: f"{short(name)} ({counts.get(name, 0):,})",
         clears=controls.POSITION,
         label_visibility="collapsed",
-        width=240,
+        width=270,
     )
     return report.issue(intent or "")
 
@@ -82,7 +83,8 @@ def _theme_picker(app: App, report: IssueReport, issue: Issue, ratings: Sequence
         url.put(**dict.fromkeys(controls.POSITION) | {"theme": id or None})
 
     with attempt():
-        found = app.cached(load, "themes", report.window, hash(tuple(rating.id for rating in ratings)))
+        ids = hash(tuple(rating.id for rating in ratings))
+        found = app.cached(load, "themes", report.window, ids, tuple(issue.daily_sample))
         themes = {_id_of(theme, ratings): theme for theme in found.themes if len(found.themes) > 1}
         wanted = url.get("theme")
         # A link that was written by hand may name the label.

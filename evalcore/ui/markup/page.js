@@ -23,8 +23,13 @@ if (!window.evalcorePage) {
   };
   addEventListener("keydown", once, true);
 
-  // A field keeps the review's keys to itself, so Enter leaves it.
   addEventListener("keyup", ({ key, target }) => {
-    if (key === "Enter" && target.matches(":is(.st-key-choices, .st-key-reviewer) input")) target.blur();
+    if (key !== "Enter") return;
+    // A field keeps the review's keys to itself, so Enter leaves it.
+    if (target.matches(":is(.st-key-choices, .st-key-reviewer) input")) target.blur();
+    // A typed date applies only once the focus is on something else.
+    if (target.matches('[data-testid="stDateInputField"] [role="spinbutton"]')) {
+      target.closest('[role="dialog"], [data-testid="stMain"]').focus({ preventScroll: true });
+    }
   });
 }
