@@ -103,10 +103,12 @@ class Causes(Issues):
         return sorted(releases, key=lambda release: release.day)
 
     def mark_fix(self, intent: str, fixed_on: date, note: str = "") -> Fix:
-        if fixed_on.year < 1970 or fixed_on > self.today():
-            raise InputError(f"{fixed_on} cannot be the day of a fix.", "Give the day on which it went live.")
-        fix = self._editing().call("mark_fix", intent=intent, fixed_on=fixed_on, note=note, author=self.user)
-        return Fix.model_validate(fix)
+        """For the organisation in view, or else for all. The same mark made twice is one mark."""
+        return self._save_fix("mark_fix", fixed_on, intent=intent, note=note)
+
+    def edit_fix(self, id: str, fixed_on: date, note: str) -> Fix:
+        """The mark keeps its scope. One for all organisations cannot be changed from within one of them."""
+        return self._save_fix("edit_fix", fixed_on, id=id, note=note)
 
     def remove_fix(self, id: str) -> None:
         self._editing().call("remove_fix", id=id)
@@ -122,3 +124,10 @@ class Causes(Issues):
         [fell] = rising([(old.negative, old.sample, new.negative, new.sample)])
         [rose] = rising([(new.negative, new.sample, old.negative, old.sample)])
         return FixOutcome(fix=fix, basis=basis, before=old, after=new, fell=fell, rose=rose)
+
+    def _save_fix(self, function: str, fixed_on: date, **fields: str) -> Fix:
+        if fixed_on.year < 1970 or fixed_on > self.today():
+            raise InputError(f"{fixed_on} cannot be the day of a fix.", "Give the day on which it went live.")
+        return Fix.model_validate(
+            self._editing().call(function, fixed_on=fixed_on, author=self.user, **fields)
+        )

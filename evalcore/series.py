@@ -1,15 +1,18 @@
 """An issue report as series over time, for the charts of the pages and of the report."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
+from evalcore import wording
 from evalcore.causes import Release
-from evalcore.issues import Issue, IssueReport
+from evalcore.issues import Fix, Issue, IssueReport
+from evalcore.window import Window
 
 MOST_SERIES = 5
 _DAYS_DRAWN_SINGLY = 120
+# As many labels as fit side by side on a phone.
+_MOST_LABELS = 12
 
 
 class Series(NamedTuple):
@@ -20,47 +23,77 @@ class Series(NamedTuple):
 
 
 class Timeline(NamedTuple):
-    days: list[date]
-    """The first day of each step."""
+    spans: list[Window]
+    """The days behind each value."""
     step: int
     series: list[Series]
 
     @property
+    def caption(self) -> str:
+        if self.step == 1:
+            return "per day"
+        last = self.spans[-1].length
+        return f"per {self.step} days" + (f"; the last has only {last}" if last < self.step else "")
+
+    @property
     def smoothing(self) -> int:
         """Over how many steps a rate is taken: one day's few ratings would show mostly chance."""
-        return 1 if self.step > 1 or len(self.days) < 14 else 7 if len(self.days) < 60 else 14
+        return 1 if self.step > 1 or len(self.spans) < 14 else 7 if len(self.spans) < 60 else 14
 
-    def pooled(self, values: list[int]) -> list[int]:
-        return [sum(values[max(0, end - self.smoothing) : end]) for end in range(1, len(values) + 1)]
+    def running(self) -> "Timeline":
+        """Each step together with those just before it."""
+        pools = [slice(max(0, end - self.smoothing), end) for end in range(1, len(self.spans) + 1)]
+        return Timeline(
+            [Window(self.spans[pool][0].first, self.spans[pool][-1].last) for pool in pools],
+            self.step,
+            [
+                Series(intent, [sum(negative[pool]) for pool in pools], [sum(sample[pool]) for pool in pools])
+                for intent, negative, sample in self.series
+            ],
+        )
+
+
+class Mark(NamedTuple):
+    day: date
+    kind: Literal["fix", "release"]
+    text: str
 
 
 def timeline(report: IssueReport, issues: Sequence[Issue]) -> Timeline:
-    """The first few issues each on their own, and the rest as one."""
+    """The first few issues that have thumbs-down each on their own, and all the others as one."""
     days = report.window.days
     step = 1 if len(days) <= _DAYS_DRAWN_SINGLY else 7 * (1 + len(days) // (7 * _DAYS_DRAWN_SINGLY))
+    steps = [slice(at, at + step) for at in range(0, len(days), step)]
 
     def series(intent: str | None, members: Sequence[Issue]) -> Series:
-        starts = range(0, len(days), step)
         return Series(
             intent,
-            [sum(sum(issue.daily_negative[at : at + step]) for issue in members) for at in starts],
-            [sum(sum(issue.daily_sample[at : at + step]) for issue in members) for at in starts],
+            [sum(sum(issue.daily_negative[within]) for issue in members) for within in steps],
+            [sum(sum(issue.daily_sample[within]) for issue in members) for within in steps],
         )
 
-    lines = [series(issue.intent, [issue]) for issue in issues[:MOST_SERIES]]
-    if rest := issues[MOST_SERIES:]:
+    lines = [series(issue.intent, [issue]) for issue in issues[:MOST_SERIES] if issue.negative]
+    if rest := issues[len(lines) :]:
         lines.append(series(None, rest))
-    return Timeline(days[::step], step, lines)
+    return Timeline([Window(days[within][0], days[within][-1]) for within in steps], step, lines)
 
 
-def marks(
-    report: IssueReport, releases: Sequence[Release], intent: str | None = None
-) -> dict[date, list[str]]:
-    """What happened on which day: changes of the agent, and the fixes of one intent or of all."""
-    events: dict[date, list[str]] = defaultdict(list)
-    for fix in report.fixes:
-        if report.from_ <= fix.fixed_on <= report.to and intent in (None, fix.intent):
-            events[fix.fixed_on].append(f"{fix.intent} marked as fixed")
-    for release in releases:
-        events[release.day].append(str(release))
-    return dict(sorted(events.items()))
+def fixes_within(report: IssueReport, issues: Sequence[Issue]) -> list[Fix]:
+    intents = {issue.intent for issue in issues}
+    return [
+        fix for fix in report.fixes if fix.intent in intents and report.from_ <= fix.fixed_on <= report.to
+    ]
+
+
+def marks(report: IssueReport, issues: Sequence[Issue], releases: Sequence[Release]) -> list[list[Mark]]:
+    """The issues' fixes and the changes of the agent. Those on near days form one group, to share a label."""
+    found = [Mark(release.day, "release", str(release)) for release in releases]
+    for fix in fixes_within(report, issues):
+        found.append(Mark(fix.fixed_on, "fix", f"{fix.intent} marked as fixed{wording.fix_scope(fix)}"))
+    groups: list[list[Mark]] = []
+    for mark in sorted(found):
+        if groups and (mark.day - groups[-1][0].day).days < report.window.length / _MOST_LABELS:
+            groups[-1].append(mark)
+        else:
+            groups.append([mark])
+    return groups

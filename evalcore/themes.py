@@ -47,9 +47,12 @@ class Theming(Issues):
     def themes_of(
         self, intent: str, ratings: Sequence[RatedTurn], window: Window, volumes: Sequence[int] | None = None
     ) -> Themes:
-        """Group thumbs-down that were already fetched. With `volumes` a day, a trend is one of the rate."""
+        """Group thumbs-down that were already fetched. A known `daily_sample` as `volumes` saves a request."""
         from evalcore.analysis.themes import FEWEST, find_groups
 
+        # A trend is one of the rate, so that more traffic is not taken for a rise.
+        if volumes is None and ratings and (issue := self.issues(window).issue(intent)):
+            volumes = issue.daily_sample
         texts = [rating.question or "" for rating in ratings]
         vectors = self._vectors(texts) if self.settings.embedding_model and len(texts) >= FEWEST else None
         groups = find_groups(texts, vectors)
@@ -57,7 +60,7 @@ class Theming(Issues):
         def theme(label: str, members: Sequence[int], examples: Sequence[int]) -> Theme:
             per_day = Counter(ratings[i].created_at.astimezone(self.zone).date() for i in members)
             daily = [per_day[day] for day in window.days]
-            step = step_in(daily, volumes or [1] * window.length)
+            step = step_in(daily, volumes) if volumes else None
             return Theme(
                 label=label,
                 feedback_ids=[ratings[i].id for i in members],

@@ -13,7 +13,7 @@ from evalcore.cli.options import Days, Excel, From, Intent, Json, To, Yes, windo
 from evalcore.cli.output import Output, save_file
 from evalcore.cli.streams import note
 from evalcore.errors import InputError
-from evalcore.wording import counted, shortened
+from evalcore.wording import FEWEST_FOR_A_RATE, counted, partial_before, rate_of, short_names, shortened
 
 if TYPE_CHECKING:
     from evalcore.issues import Figures, IssueReport
@@ -45,11 +45,13 @@ def issues(
 
 def _show_issues(out: Output, report: "IssueReport") -> None:
     out.line(f"{report.from_} to {report.to} ({report.timezone})")
+    names = short_names((issue.intent for issue in report.intents), 40)
+    diagnosed = any(issue.latest_diagnosis for issue in report.intents)
     out.table(
-        ["Intent", "Down", "Rate", "Calls", "Latest diagnosis"],
+        ["Intent", "Down", "Rate", "Calls", "Latest diagnosis" if diagnosed else ""],
         (
             [
-                shortened(issue.intent, 40),
+                names[issue.intent],
                 issue.negative,
                 _rate(issue) + (" rising" if issue.rising else ""),
                 issue.calls,
@@ -66,6 +68,8 @@ def _show_issues(out: Output, report: "IssueReport") -> None:
         out.line(
             f"{total.negative:,} thumbs-down: {_rate(total)} {over}. The window before: {_rate(report.previous)}."
         )
+        if partial := partial_before(report):
+            out.line(partial)
     if report.unknown_ratings:
         note(
             f"Left out: {counted(report.unknown_ratings, 'rating')} with an unknown value. Run `evalcore doctor`."
@@ -73,7 +77,12 @@ def _show_issues(out: Output, report: "IssueReport") -> None:
 
 
 def _rate(figures: "Figures") -> str:
-    return "none rated" if figures.rate is None else f"{figures.rate:.1%} of {figures.sample:,}"
+    if figures.rate is None:
+        return "none rated"
+    # A decimal more than the pages give, unless that would round a rate to nothing or everything.
+    if figures.sample >= FEWEST_FOR_A_RATE and 0.001 <= figures.rate <= 0.999:
+        return f"{figures.rate:.1%} of {figures.sample:,}"
+    return rate_of(figures.negative, figures.sample)
 
 
 def themes(
@@ -89,7 +98,7 @@ def themes(
             [
                 shortened(theme.label, 40),
                 len(theme.feedback_ids),
-                theme.trend + (f"\nsince {theme.since}" if theme.since else ""),
+                f"{theme.trend}\nsince {theme.since}" if theme.since else "no clear trend",
                 "\n".join(map(shortened, theme.examples)),
             ]
             for theme in found.themes

@@ -9,7 +9,7 @@ from evalcore import wording
 from evalcore.causes import Causes
 from evalcore.colours import REST, Colours
 from evalcore.files.writer import replacing
-from evalcore.series import Timeline, marks, timeline
+from evalcore.series import Timeline, fixes_within, marks, timeline
 from evalcore.window import Window
 
 
@@ -26,9 +26,8 @@ def report_html(workspace: Causes, window: Window | None = None) -> str:
     """Needs no script, font or image from anywhere."""
     status = workspace.status(choices=True)
     report = workspace.issues(window, status=status)
-    issues = [issue for issue in report.intents if issue.negative]
-    line = timeline(report, issues)
-    fixes = [fix for fix in report.fixes if report.from_ <= fix.fixed_on <= report.to]
+    intents = [issue.intent for issue in report.intents]
+    line = timeline(report, report.intents)
     loader = jinja2.FileSystemLoader(Path(__file__).parent)
     environment = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
     return environment.get_template("report.html").render(
@@ -37,12 +36,13 @@ def report_html(workspace: Causes, window: Window | None = None) -> str:
         source=workspace.source,
         org=workspace.store.org,
         made=wording.moment(workspace.now(), workspace.zone),
-        colours=Colours(status.intents),
+        colours=Colours(status.intents).apart(intents),
+        names=wording.short_names(intents, 40),
         rest=REST,
         line=line,
         blocks=_blocks(line),
-        events=marks(report, workspace.releases(report, status)),
-        outcomes=[workspace.fix_outcome(fix, status) for fix in fixes],
+        events=marks(report, report.intents, workspace.releases(report, status)),
+        outcomes=[workspace.fix_outcome(fix, status) for fix in fixes_within(report, report.intents)],
     )
 
 
@@ -54,7 +54,7 @@ def save_report(workspace: Causes, path: Path, window: Window | None = None) -> 
 
 def _blocks(line: Timeline) -> list[_Block]:
     blocks = []
-    for step in range(len(line.days)):
+    for step in range(len(line.spans)):
         base = 0
         for series in line.series:
             if height := series.negative[step]:

@@ -1,5 +1,7 @@
 """An intent over time, whether its fixes held, and the documents behind its thumbs-down."""
 
+from datetime import date
+
 import streamlit as st
 
 from evalcore import wording
@@ -15,18 +17,20 @@ def trend(app: App, report: IssueReport, issue: Issue) -> None:
     with (card := left.card(charts.time_caption(report, by_rate))):
         with card.header_extras:
             overview.measure_picker()
-        charts.over_time(app, report, [issue], by_rate)
+        if issue.negative:
+            charts.over_time(app, report, [issue], by_rate)
+        else:
+            html.show("quiet", "No thumbs-down for this intent in this window.")
     with (card := right.card("Did the fix hold?")):
         if card.header_extras.button("Mark as fixed", icon=":material/check:", disabled=app.locked):
             _mark(app, issue.intent)
         if fixes := [fix for fix in report.fixes if fix.intent == issue.intent]:
-            _outcome(app, report, fixes)
+            _outcome(app, fixes)
         else:
             html.show("quiet", "Mark the day on which a fix went live, to see the rate before and after it.")
         proof = app.cached(lambda: app.work.intent_proof(issue.intent), "proof", issue.intent)
-        html.show(
-            "labelled", "Replays of this intent", str(proof) if proof.judged else "None has been judged yet."
-        )
+        if proof.judged:
+            html.show("labelled", "Replays of this intent", str(proof))
 
 
 def documents(app: App, report: IssueReport, issue: Issue) -> None:
@@ -44,37 +48,64 @@ def documents(app: App, report: IssueReport, issue: Issue) -> None:
     if not found.turns:
         html.show("empty", "No call of this intent logged what it retrieved.", "It is read as a JSON list.")
         return
-    share = wording.percent(found.retrieved_nothing / found.turns)
-    html.show("prose", f"{share} of {wording.counted(found.turns, 'turn')} retrieved nothing.")
-    html.show("documents", found.documents, report.basis == "rated")
+    html.show("prose", f"{wording.share(found.retrieved_nothing, found.turns, 'turn')} retrieved nothing.")
+    if found.documents:
+        html.show("documents", found.documents, report.basis == "rated")
 
 
-def _outcome(app: App, report: IssueReport, fixes: list[Fix]) -> None:
-    fix = fixes[-1]
+def _outcome(app: App, fixes: list[Fix]) -> None:
+    by_id = {fix.id: fix for fix in reversed(fixes)}
+    if url.get("fix") not in (None, *by_id):
+        html.notice("note", "The mark in this link is gone, or is another organisation's.")
+        url.put(fix=None)
+    fix = by_id[url.get("fix") or fixes[-1].id]
     if len(fixes) > 1:
-        fix = st.selectbox("Fix", fixes[::-1], format_func=lambda fix: wording.day(fix.fixed_on))
-    outcome = app.cached(lambda: app.work.fix_outcome(fix, app.status), "fix", fix.id)
+        url.select("fix", "Fix", list(by_id), default=fix.id, describe=lambda id: _label(by_id[id]))
+    outcome = app.cached(lambda: app.work.fix_outcome(fix, app.status), "fix", fix.id, fix.fixed_on)
     html.notice(
-        "ok" if outcome.fell else "note",
-        wording.fix_result(outcome, report),
-        f"Up to {FIX_DAYS} days on either side.",
+        "ok" if outcome.fell else "warning" if outcome.rose else "note",
+        wording.fix_result(outcome),
+        f"Up to {FIX_DAYS} days on either side"
+        + (", in this organisation alone." if fix.org_id or app.work.store.org else "."),
     )
+    for_all = app.work.store.org is not None and fix.org_id is None
+    scope = " for all organisations" if for_all else wording.fix_scope(fix)
+    by = f" by {fix.author}" if fix.author else ""
+    html.show(
+        "labelled", f"Marked as fixed on {wording.day(fix.fixed_on)}{scope}{by}", fix.note or "No note."
+    )
+    why_not = "It can be changed only where all organisations are in view." if for_all else None
     with controls.row():
-        by = f" by {fix.author}" if fix.author else ""
-        html.show("labelled", f"Marked as fixed on {wording.day(fix.fixed_on)}{by}", fix.note or "No note.")
-        remove = st.button("Remove", f"remove_{fix.id}", type="tertiary", disabled=app.locked)
+        edit = st.button("Edit", f"edit_{fix.id}", why_not, type="tertiary", disabled=app.locked or for_all)
+        remove = st.button(
+            "Remove", f"remove_{fix.id}", why_not, type="tertiary", disabled=app.locked or for_all
+        )
+    if edit:
+        _mark(app, fix.intent, fix)
     if remove:
         with attempt():
             app.work.remove_fix(fix.id)
+            url.put(fix=None)
             done("The mark is removed.")
 
 
+def _label(fix: Fix) -> str:
+    return (
+        wording.day(fix.fixed_on)
+        + (f": {wording.shortened(fix.note, 40)}" if fix.note else "")
+        + wording.fix_scope(fix)
+    )
+
+
 @st.dialog("Mark as fixed")
-def _mark(app: App, intent: str) -> None:
+def _mark(app: App, intent: str, fix: Fix | None = None) -> None:
     with st.form("fix", border=False):
-        day = st.date_input("Live since", app.work.today(), max_value=app.work.today())
-        note = st.text_area("What was changed")
+        day = st.date_input(
+            "Live since", fix.fixed_on if fix else app.work.today(), date.min, date.max, required=True
+        )
+        note = st.text_area("What was changed", fix.note if fix else "")
         if st.form_submit_button("Save", type="primary"):
             with attempt():
-                app.work.mark_fix(intent, day, note)
-                done("Marked as fixed.")
+                saved = app.work.edit_fix(fix.id, day, note) if fix else app.work.mark_fix(intent, day, note)
+                url.put(fix=saved.id)
+                done("The mark is saved.")

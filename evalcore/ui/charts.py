@@ -10,51 +10,66 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from evalcore import wording
-from evalcore.colours import GREY, REST
+from evalcore.colours import GREY, REST, Colours
 from evalcore.issues import Issue, IssueReport
-from evalcore.series import Series, Timeline, marks, timeline
+from evalcore.series import Mark, Series, Timeline, marks, timeline
+from evalcore.ui import html
 from evalcore.ui.session import App
 
 MOST_BARS = 10
 _HEIGHT = 290
-_MOST_LABELS = 4
+_NAME_LENGTH = 22
+_DAY = 86_400_000
 _CONFIG = {"displayModeBar": False, "scrollZoom": False}
 _HOVER = "%{customdata}<extra></extra>"
+_SIGNS = {"fix": ("✓", "fixed"), "release": ("◆", "agent changed")}
+
+
+def colours_of(app: App, issues: Sequence[Issue]) -> Colours:
+    return app.colours.apart(issue.intent for issue in issues)
 
 
 def ranked(app: App, report: IssueReport, by_rate: bool) -> str | None:
     """Bars for the worst intents. Gives the one that was clicked."""
     issues = [issue for issue in report.intents if issue.negative and (issue.rate or not by_rate)]
-    # By the interval's lower end, so that 1 of 1 does not outrank 80 of 100.
-    issues = sorted(issues, key=lambda issue: -(issue.interval or [0])[0]) if by_rate else issues
+    if by_rate:
+        # By the interval's lower end, so that 4 of 4 does not outrank 80 of 100.
+        issues.sort(key=lambda i: (i.sample < wording.FEWEST_FOR_A_RATE, -(i.interval or [0])[0]))
     issues = issues[:MOST_BARS]
-    values = [issue.rate or 0 if by_rate else issue.negative for issue in issues]
+    values = [_rate(i.negative, i.sample) or 0 if by_rate else i.negative for i in issues]
     labels = [
-        (f"{wording.percent(i.rate)} of {i.sample:,}" if by_rate else f"{i.negative:,}")
-        + " ↑ rising" * i.rising
+        (wording.rate_of(i.negative, i.sample) if by_rate else f"{i.negative:,}") + " ↑ rising" * i.rising
         for i in issues
     ]
-    bars = {
+    names, long_names = _names(report, _NAME_LENGTH), _names(report, 60)
+    # The most thumbs-down choose first, so that they look as they do in the chart beside this one.
+    by_count = sorted(issues, key=report.intents.index)
+    colours = colours_of(app, report.intents).apart(issue.intent for issue in by_count)
+    row = {
         "type": "bar",
         "orientation": "h",
-        "x": values,
         "y": list(range(len(issues))),
-        "text": labels,
-        "textposition": "outside",
-        "cliponaxis": False,
-        "marker": {"color": [app.colours(issue.intent) for issue in issues], "cornerradius": 4},
         "customdata": [
-            f"{_name(i.intent)}<br>{i.negative:,} thumbs-down of {wording.sample(i, report)}, {i.calls:,} calls"
+            f"{long_names[i.intent]}<br>{i.negative:,} thumbs-down of {wording.sample(i, report)}"
             for i in issues
         ],
         "hovertemplate": _HOVER,
     }
-    names = {"tickvals": bars["y"], "ticktext": [_name(issue.intent, 22) for issue in issues]}
+    bars = row | {"x": values, "text": labels, "textposition": "outside", "cliponaxis": False}
+    bars["marker"] = {"color": [colours(issue.intent) for issue in issues], "cornerradius": 4}
+    # An axis takes no clicks, so each name stands in an invisible bar to the left of zero.
+    right = (1.6 if by_rate else 1.38) * (max(values, default=0) or 1)
+    left = right * (2 + min(_NAME_LENGTH, max((len(issue.intent) for issue in issues), default=0))) / 32
+    named = row | {"x": [-left] * len(issues), "text": [names[issue.intent] for issue in issues]}
+    named |= {"textposition": "inside", "insidetextanchor": "start", "textangle": 0}
+    named["marker"] = {"color": "rgba(0, 0, 0, 0)", "line": {"width": 0}}
     figure = _figure(
-        [bars],
-        xaxis={"visible": False, "range": [0, 1.38 * max(values, default=1)]},
-        yaxis=names | {"range": [max(len(issues), 5) - 0.5, -0.5], "showgrid": False, "zeroline": False},
+        [bars, named],
+        xaxis={"visible": False, "range": [-left, right]},
+        yaxis={"visible": False, "range": [max(len(issues), 5) - 0.5, -0.5]},
         bargap=0.3,
+        barmode="overlay",
+        showlegend=False,
     )
     # The key follows the bars, so that a click never stands for another intent after a refresh.
     key = f"ranked_{hash(tuple(issue.intent for issue in issues))}"
@@ -70,16 +85,31 @@ def ranked(app: App, report: IssueReport, by_rate: bool) -> str | None:
 
 
 def over_time(app: App, report: IssueReport, issues: Sequence[Issue], by_rate: bool) -> None:
-    line = timeline(report, issues)
+    line = timeline(report, issues).running() if by_rate else timeline(report, issues)
+    if by_rate and all(max(series.sample) < wording.FEWEST_FOR_A_RATE for series in line.series):
+        html.show("quiet", f"There are too few {wording.UNITS[report.basis]}s for a rate over time.")
+        return
     releases = app.cached(lambda: app.work.releases(report, app.status), "releases", report.window)
-    events = marks(report, releases, issues[0].intent if len(issues) == 1 else None)
-    traces = [_trace(app, line, series, by_rate) for series in line.series]
+    colours, names = colours_of(app, report.intents), _names(report, _NAME_LENGTH)
+    traces = [
+        (_line(line, series) if by_rate else _bars(line, series))
+        | {
+            "name": (name := names[series.intent] if series.intent else "other intents"),
+            "marker_color": colours(series.intent) if series.intent else REST,
+            "customdata": [
+                f"{name}, {wording.period(span)}<br>{negative:,} thumbs-down of {sample:,}"
+                for span, negative, sample in zip(line.spans, series.negative, series.sample, strict=True)
+            ],
+            "hovertemplate": _HOVER,
+        }
+        for series in line.series
+        if any(series.sample if by_rate else series.negative)
+    ]
     highest = max((sum(step) for step in zip(*(s.negative for s in line.series), strict=True)), default=0)
     figure = _figure(
         traces,
         barmode="stack",
-        bargap=0.15,
-        showlegend=len(traces) > 1,
+        showlegend=len(issues) > 1,
         legend={
             "orientation": "h",
             "y": -0.12,
@@ -88,23 +118,11 @@ def over_time(app: App, report: IssueReport, issues: Sequence[Issue], by_rate: b
             "font": {"size": 12},
         },
         xaxis={"type": "date", "tickformat": "%-d %b" if report.window.length <= 366 else "%b %Y"}
-        | ({"dtick": 86_400_000} if report.window.length <= 8 else {}),
-        yaxis={"rangemode": "tozero", "tickformat": ".0%" if by_rate else ",d"}
+        | ({"dtick": _DAY} if report.window.length <= 8 else {}),
+        yaxis={"rangemode": "tozero", "tickformat": ".2~%" if by_rate else ",d"}
         | ({"dtick": 1} if highest <= 5 and not by_rate else {}),
-        shapes=[
-            {"type": "line", "x0": day, "x1": day, "y0": 0, "y1": 1, "yref": "paper"}
-            | {"line": {"color": GREY, "width": 1.5, "dash": "dot"}}
-            for day in events
-        ],
-        annotations=[
-            {"x": day, "y": 1, "yref": "paper", "yanchor": "bottom", "showarrow": False, "font": {"size": 11}}
-            | {
-                "text": _mark_label(said, len(events)),
-                "hovertext": "<br>".join(_name(text, 80) for text in said),
-            }
-            for day, said in events.items()
-        ],
     )
+    _add_marks(figure, marks(report, issues, releases))
     st.plotly_chart(figure, config=_CONFIG, alt="Thumbs-down over time")
 
 
@@ -112,32 +130,61 @@ def time_caption(report: IssueReport, by_rate: bool) -> str:
     line = timeline(report, [])
     if by_rate and line.smoothing > 1:
         return f"Rate over time, as a running {line.smoothing}-day rate"
-    return f"{'Rate' if by_rate else 'Thumbs-down'} per {'day' if line.step == 1 else f'{line.step} days'}"
+    return f"{'Rate' if by_rate else 'Thumbs-down'} {line.caption}"
 
 
-def _trace(app: App, line: Timeline, series: Series, by_rate: bool) -> dict[str, Any]:
-    name = "other intents" if series.intent is None else _name(series.intent, 22)
-    colour = REST if series.intent is None else app.colours(series.intent)
-    negative, sample = (line.pooled(values) if by_rate else values for values in series[1:])
-    hover = [
-        f"{name}, {wording.day(day)}<br>{n:,} thumbs-down of {of:,}"
-        for day, n, of in zip(line.days, negative, sample, strict=True)
-    ]
-    shared = {"name": name, "x": line.days, "customdata": hover, "hovertemplate": _HOVER}
-    if not by_rate:
-        return shared | {"type": "bar", "y": negative, "marker": {"color": colour}}
-    rates = [n / of if of else None for n, of in zip(negative, sample, strict=True)]
-    return shared | {
-        "type": "scatter",
-        "mode": "lines+markers",
-        "y": rates,
-        "marker": {"color": colour, "size": 4},
+def _bars(line: Timeline, series: Series) -> dict[str, Any]:
+    """Each bar lies over its own days, and one with fewer days than the others is hatched."""
+    return {
+        "type": "bar",
+        "x": [span.first for span in line.spans],
+        "y": series.negative,
+        "offset": -0.425 * _DAY,
+        "width": [0.85 * _DAY * span.length for span in line.spans],
+        "marker_pattern_shape": ["/" if span.length < line.step else "" for span in line.spans],
     }
 
 
-def _mark_label(said: list[str], count: int) -> str:
-    fixed = said[0].endswith("marked as fixed")
-    return "◆" if count > _MOST_LABELS else "✓ fixed" if fixed else "agent changed"
+def _line(line: Timeline, series: Series) -> dict[str, Any]:
+    return {
+        "type": "scatter",
+        "mode": "lines+markers",
+        "x": [span.last for span in line.spans],
+        "y": list(map(_rate, series.negative, series.sample)),
+        "marker_size": 4,
+    }
+
+
+def _rate(negative: int, sample: int) -> float | None:
+    return negative / sample if sample >= wording.FEWEST_FOR_A_RATE else None
+
+
+def _add_marks(figure: go.Figure, groups: list[list[Mark]]) -> None:
+    """A dotted line for each mark, a sign for each group, and the key to the signs."""
+    every = [mark for group in groups for mark in group]
+    if not every:
+        return
+    key = "   ".join(" ".join(_SIGNS[kind]) for kind in sorted({mark.kind for mark in every}))
+    figure.update_layout(
+        margin_t=40,
+        title={"text": key, "x": 1, "y": 0.98, "xref": "paper", "font": {"size": 12, "weight": 400}},
+        shapes=[
+            {"type": "line", "x0": day, "x1": day, "y0": 0, "y1": 1, "yref": "paper"}
+            | {"line": {"color": GREY, "width": 1.5, "dash": "dot"}}
+            for day in sorted({mark.day for mark in every})
+        ],
+        annotations=[
+            {"x": group[0].day, "y": 1, "yref": "paper", "yanchor": "bottom", "showarrow": False}
+            | {
+                "text": "".join(dict.fromkeys(_SIGNS[mark.kind][0] for mark in group)),
+                "hovertext": "<br>".join(
+                    escape(f"{wording.day(mark.day)}: {wording.shortened(mark.text, 120)}", quote=False)
+                    for mark in group
+                ),
+            }
+            for group in groups
+        ],
+    )
 
 
 def _figure(traces: list[dict[str, Any]], **layout: Any) -> go.Figure:
@@ -147,5 +194,6 @@ def _figure(traces: list[dict[str, Any]], **layout: Any) -> go.Figure:
     return go.Figure(traces, frame | layout)
 
 
-def _name(text: str, length: int = 60) -> str:
-    return escape(wording.shortened(text, length), quote=False)
+def _names(report: IssueReport, length: int) -> dict[str, str]:
+    names = wording.short_names((issue.intent for issue in report.intents), length)
+    return {intent: escape(name, quote=False) for intent, name in names.items()}

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from evalcore import wording
+from evalcore.analysis.statistics import rising
 from evalcore.doctor import INDEXES_MATTER_FROM
 from evalcore.exports import Selection
 from evalcore.issues import IssueReport
@@ -41,7 +42,7 @@ def warnings(app: App, report: IssueReport) -> None:
         html.notice("note", "The call logs have no intent column, so every call counts as (no intent).")
     if app.status.missing_indexes and app.status.estimated_rows["calls"] >= INDEXES_MATTER_FROM:
         helps = "; ".join(index.helps for index in app.status.missing_indexes)
-        html.notice("note", f"Optional indexes would speed up {helps}.", "Run evalcore setup --indexes.")
+        html.notice("note", f"Optional indexes would speed up {helps}.", "The Connection page says more.")
 
 
 def nothing_rated(app: App, report: IssueReport) -> None:
@@ -69,39 +70,47 @@ def summary(app: App, report: IssueReport) -> None:
 
 def _tiles(report: IssueReport) -> None:
     now, before = report.total, report.previous
-    compared = bool(before.calls or before.sample)
-    points = None if now.rate is None or before.rate is None else 100 * (now.rate - before.rate)
-    rated, was_rated = (f.negative + f.positive for f in (now, before))
-    tiles = [
-        (
-            "Thumbs-down",
-            f"{now.negative:,}",
-            f"{now.negative - before.negative:+,}",
-            f"was {before.negative:,}",
-        ),
-        (
-            f"Rate, of {wording.sample(now, report)}",
-            wording.percent(now.rate),
-            None if points is None else f"{points:+.1f} points",
-            f"was {wording.percent(before.rate)}",
-        ),
-        ("Rated replies", f"{rated:,}", f"{rated - was_rated:+,}", f"was {was_rated:,}"),
-        ("Calls", f"{now.calls:,}", f"{now.calls - before.calls:+,}", f"was {before.calls:,}"),
-    ]
-    hints = {1: f"{wording.rate_rule(report)} The true rate is likely {wording.likely(now) or 'unknown'}."}
     with st.container(horizontal=True):
-        for position, (label, value, change, was) in enumerate(tiles):
-            shown = change if compared and change not in ("+0", "+0.0 points", "-0.0 points") else None
-            st.metric(
-                label,
-                value,
-                shown,
-                "inverse" if position < 2 else "off",
-                help=hints.get(position),
-                border=True,
-                delta_description=was if compared else None,
-                height="stretch",
-            )
+        _count_tile("Thumbs-down", now.negative, before.negative, report)
+        _rate_tile(report)
+        _count_tile("Rated replies", now.negative + now.positive, before.negative + before.positive, report)
+        _count_tile("Calls", now.calls, before.calls, report)
+
+
+def _count_tile(label: str, now: int, before: int, report: IssueReport) -> None:
+    """A count follows the traffic, so its change is neither red nor green."""
+    comparable = report.previous.sample and not report.logs_begin
+    st.metric(
+        label,
+        f"{now:,}",
+        f"{now - before:+,}" if comparable and now != before else None,
+        "off",
+        delta_description=wording.was(f"{before:,}", report) or None,
+        border=True,
+        height="stretch",
+    )
+
+
+def _rate_tile(report: IssueReport) -> None:
+    now, before = report.total, report.previous
+    points = 0.0
+    if min(now.sample, before.sample) >= wording.FEWEST_FOR_A_RATE:
+        points = round(100 * (now.negative / now.sample - before.negative / before.sample), 1)
+    these, those = (now.negative, now.sample), (before.negative, before.sample)
+    beyond_chance = any(rising([these + those, those + these]))
+    likely = wording.likely(now)
+    st.metric(
+        f"Rate, of {wording.sample(now, report)}",
+        wording.rate(*these),
+        f"{points:+.1f} points" if points else None,
+        "inverse" if beyond_chance else "off",
+        delta_description=wording.was(wording.rate(*those), report) if before.sample else None,
+        help=wording.rate_rule(report)
+        + (f" The true rate is likely {likely}." if likely else "")
+        + " A change is red or green only if chance does not explain it.",
+        border=True,
+        height="stretch",
+    )
 
 
 def measure_picker() -> bool:
@@ -120,21 +129,21 @@ def chart_row(app: App, report: IssueReport) -> None:
     with (card := right.card(charts.time_caption(report, by_rate))):
         with card.header_extras:
             measure_picker()
-        charts.over_time(app, report, [issue for issue in report.intents if issue.negative], by_rate)
+        charts.over_time(app, report, report.intents, by_rate)
 
 
 def issue_list(app: App, report: IssueReport) -> None:
     st.subheader("Issue list", anchor=False)
     if intent := html.pickable(
-        "issue_list", "issue_list", report, controls.page_of(report.intents), app.colours
+        "issue_list",
+        "issue_list",
+        report,
+        controls.page_of(report.intents),
+        charts.colours_of(app, report.intents),
     ):
         navigation.go("issues", intent=intent)
     controls.pager(len(report.intents))
-    html.show(
-        "quiet",
-        f"{wording.rate_rule(report)} “Before” is the {wording.counted(report.window.length, 'day')} before this "
-        "window. “Rising” means that the rate went up by more than chance explains.",
-    )
+    html.show("quiet", wording.list_rules(report))
 
 
 def window_line(app: App, report: IssueReport) -> None:

@@ -29,6 +29,7 @@ def by_id(w, of):
         "judge": lambda: w.judge(of.pair, "worse"),
         "verdicts": lambda: w.verdicts(of.run),
         "diagnose": lambda: w.diagnose([of.feedback]),
+        "edit_fix": lambda: w.edit_fix(of.fix.id, w.today(), "Changed"),
         "remove_fix": lambda: w.remove_fix(of.fix.id),
         "export of a run": lambda: exported(w, "results", Selection(run=of.run)),
     }
