@@ -11,6 +11,7 @@ from evalcore.window import Window
 
 MOST_SERIES = 5
 _DAYS_DRAWN_SINGLY = 120
+_ENOUGH_A_DAY = 100
 # As many labels as fit side by side on a phone.
 _MOST_LABELS = 12
 
@@ -26,6 +27,8 @@ class Timeline(NamedTuple):
     spans: list[Window]
     """The days behind each value."""
     step: int
+    smoothing: int
+    """Over how many steps a rate is taken: one day's few ratings would show mostly chance."""
     series: list[Series]
 
     @property
@@ -35,18 +38,12 @@ class Timeline(NamedTuple):
         last = self.spans[-1].length
         return f"per {self.step} days" + (f"; the last has only {last}" if last < self.step else "")
 
-    @property
-    def smoothing(self) -> int:
-        """Over how many steps a rate is taken: one day's few ratings would show mostly chance."""
-        return 1 if self.step > 1 or len(self.spans) < 14 else 7 if len(self.spans) < 60 else 14
-
     def running(self) -> "Timeline":
         """Each step together with those just before it."""
         pools = [slice(max(0, end - self.smoothing), end) for end in range(1, len(self.spans) + 1)]
-        return Timeline(
-            [Window(self.spans[pool][0].first, self.spans[pool][-1].last) for pool in pools],
-            self.step,
-            [
+        return self._replace(
+            spans=[Window(self.spans[pool][0].first, self.spans[pool][-1].last) for pool in pools],
+            series=[
                 Series(intent, [sum(negative[pool]) for pool in pools], [sum(sample[pool]) for pool in pools])
                 for intent, negative, sample in self.series
             ],
@@ -75,7 +72,15 @@ def timeline(report: IssueReport, issues: Sequence[Issue]) -> Timeline:
     lines = [series(issue.intent, [issue]) for issue in issues[:MOST_SERIES] if issue.negative]
     if rest := issues[len(lines) :]:
         lines.append(series(None, rest))
-    return Timeline([Window(days[within][0], days[within][-1]) for within in steps], step, lines)
+    spans = [Window(days[within][0], days[within][-1]) for within in steps]
+    return Timeline(spans, step, _smoothing(report) if step == 1 else 1, lines)
+
+
+def _smoothing(report: IssueReport) -> int:
+    days = report.window.length
+    if days >= 14:
+        return 7 if days < 60 else 14
+    return 3 if days > 3 and report.total.sample < _ENOUGH_A_DAY * days else 1
 
 
 def fixes_within(report: IssueReport, issues: Sequence[Issue]) -> list[Fix]:

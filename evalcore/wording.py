@@ -128,7 +128,7 @@ def was(value: str, report: IssueReport) -> str:
     """A figure of the previous window, or nothing if that window holds nothing."""
     if not (report.previous.calls or report.previous.sample):
         return ""
-    return f"was {value}, in a partial window" if partial_before(report) else f"was {value}"
+    return f"was {value} (partial)" if partial_before(report) else f"was {value}"
 
 
 def headline(report: IssueReport) -> str:

@@ -28,8 +28,7 @@ def trend(app: App, report: IssueReport, issue: Issue) -> None:
             _outcome(app, fixes)
         else:
             html.show("quiet", "Mark the day on which a fix went live, to see the rate before and after it.")
-        proof = app.cached(lambda: app.work.intent_proof(issue.intent), "proof", issue.intent)
-        if proof.judged:
+        if (proof := app.work.intent_proof(issue.intent)).judged:
             html.show("labelled", "Replays of this intent", str(proof))
 
 
@@ -44,6 +43,7 @@ def documents(app: App, report: IssueReport, issue: Issue) -> None:
         "documents",
         issue.intent,
         report.window,
+        usable=lambda found: found.turns,
     )
     if not found.turns:
         html.show("empty", "No call of this intent logged what it retrieved.", "It is read as a JSON list.")
@@ -57,10 +57,11 @@ def _outcome(app: App, fixes: list[Fix]) -> None:
     by_id = {fix.id: fix for fix in reversed(fixes)}
     if url.get("fix") not in (None, *by_id):
         html.notice("note", "The mark in this link is gone, or is another organisation's.")
-        url.put(fix=None)
-    fix = by_id[url.get("fix") or fixes[-1].id]
+    fix = by_id.get(url.get("fix") or "", fixes[-1])
+    # In the address, so that a colleague's new mark does not take this one's place under Remove.
+    url.put(fix=fix.id)
     if len(fixes) > 1:
-        url.select("fix", "Fix", list(by_id), default=fix.id, describe=lambda id: _label(by_id[id]))
+        url.select("fix", "Fix", list(by_id), describe=lambda id: _label(by_id[id]))
     outcome = app.cached(lambda: app.work.fix_outcome(fix, app.status), "fix", fix.id, fix.fixed_on)
     html.notice(
         "ok" if outcome.fell else "warning" if outcome.rose else "note",
@@ -100,12 +101,14 @@ def _label(fix: Fix) -> str:
 @st.dialog("Mark as fixed")
 def _mark(app: App, intent: str, fix: Fix | None = None) -> None:
     with st.form("fix", border=False):
+        shown = fix.fixed_on if fix else app.work.today()
+        # Only a required field keeps the form from being sent with its default in place of a refused date.
         day = st.date_input(
-            "Live since", fix.fixed_on if fix else app.work.today(), date.min, date.max, required=True
+            "Live since", shown, date(1970, 1, 1), max(shown, app.work.today()), required=True
         )
         note = st.text_area("What was changed", fix.note if fix else "")
         if st.form_submit_button("Save", type="primary"):
             with attempt():
                 saved = app.work.edit_fix(fix.id, day, note) if fix else app.work.mark_fix(intent, day, note)
                 url.put(fix=saved.id)
-                done("The mark is saved.")
+                done(f"Marked as fixed on {wording.day(day)}.")

@@ -57,16 +57,23 @@ def ranked(app: App, report: IssueReport, by_rate: bool) -> str | None:
     }
     bars = row | {"x": values, "text": labels, "textposition": "outside", "cliponaxis": False}
     bars["marker"] = {"color": [colours(issue.intent) for issue in issues], "cornerradius": 4}
-    # An axis takes no clicks, so each name stands in an invisible bar to the left of zero.
+    # An axis takes no clicks, so the names lie over invisible bars to the left of zero.
     right = (1.6 if by_rate else 1.38) * (max(values, default=0) or 1)
-    left = right * (2 + min(_NAME_LENGTH, max((len(issue.intent) for issue in issues), default=0))) / 32
-    named = row | {"x": [-left] * len(issues), "text": [names[issue.intent] for issue in issues]}
-    named |= {"textposition": "inside", "insidetextanchor": "start", "textangle": 0}
-    named["marker"] = {"color": "rgba(0, 0, 0, 0)", "line": {"width": 0}}
+    left = right * (2 + min(_NAME_LENGTH, max((len(issue.intent) for issue in issues), default=0))) / 40
+    behind_names = row | {"x": [-left] * len(issues), "marker": {"opacity": 0}}
     figure = _figure(
-        [bars, named],
+        [bars, behind_names],
         xaxis={"visible": False, "range": [-left, right]},
-        yaxis={"visible": False, "range": [max(len(issues), 5) - 0.5, -0.5]},
+        yaxis={
+            "tickvals": row["y"],
+            "ticktext": [names[issue.intent] for issue in issues],
+            "ticklabelstandoff": 6,
+            "anchor": "free",
+            "position": left / (left + right),
+            "range": [max(len(issues), 5) - 0.5, -0.5],
+            "showgrid": False,
+            "zeroline": False,
+        },
         bargap=0.3,
         barmode="overlay",
         showlegend=False,
@@ -110,13 +117,7 @@ def over_time(app: App, report: IssueReport, issues: Sequence[Issue], by_rate: b
         traces,
         barmode="stack",
         showlegend=len(issues) > 1,
-        legend={
-            "orientation": "h",
-            "y": -0.12,
-            "yanchor": "top",
-            "traceorder": "normal",
-            "font": {"size": 12},
-        },
+        legend={"orientation": "h", "y": 0, "yref": "container", "traceorder": "normal", "font_size": 12},
         xaxis={"type": "date", "tickformat": "%-d %b" if report.window.length <= 366 else "%b %Y"}
         | ({"dtick": _DAY} if report.window.length <= 8 else {}),
         yaxis={"rangemode": "tozero", "tickformat": ".2~%" if by_rate else ",d"}
@@ -151,7 +152,7 @@ def _line(line: Timeline, series: Series) -> dict[str, Any]:
         "mode": "lines+markers",
         "x": [span.last for span in line.spans],
         "y": list(map(_rate, series.negative, series.sample)),
-        "marker_size": 4,
+        "marker_size": 5,
     }
 
 
@@ -164,10 +165,9 @@ def _add_marks(figure: go.Figure, groups: list[list[Mark]]) -> None:
     every = [mark for group in groups for mark in group]
     if not every:
         return
-    key = "   ".join(" ".join(_SIGNS[kind]) for kind in sorted({mark.kind for mark in every}))
+    key = "Marks:  " + "   ".join(" ".join(_SIGNS[kind]) for kind in sorted({mark.kind for mark in every}))
     figure.update_layout(
         margin_t=40,
-        title={"text": key, "x": 1, "y": 0.98, "xref": "paper", "font": {"size": 12, "weight": 400}},
         shapes=[
             {"type": "line", "x0": day, "x1": day, "y0": 0, "y1": 1, "yref": "paper"}
             | {"line": {"color": GREY, "width": 1.5, "dash": "dot"}}
@@ -185,6 +185,7 @@ def _add_marks(figure: go.Figure, groups: list[list[Mark]]) -> None:
             for group in groups
         ],
     )
+    figure.add_annotation(text=key, x=0, y=1, xref="paper", yref="paper", yshift=40, showarrow=False)
 
 
 def _figure(traces: list[dict[str, Any]], **layout: Any) -> go.Figure:

@@ -14,7 +14,11 @@ from evalcore.window import Window
 
 
 def load_report(app: App, window: Window) -> IssueReport:
-    return app.cached(lambda: app.work.issues(window, status=app.status), "issues", window)
+    def usable(report: IssueReport) -> bool:
+        shown = report.issue(intent) if (intent := url.get("intent")) else report.total
+        return bool(shown and shown.negative)
+
+    return app.cached(lambda: app.work.issues(window, status=app.status), "issues", window, usable=usable)
 
 
 def export(app: App, window: Window) -> None:
