@@ -54,7 +54,7 @@ class Theming(Issues):
         if volumes is None and ratings and (issue := self.issues(window).issue(intent)):
             volumes = issue.daily_sample
         texts = [rating.question or "" for rating in ratings]
-        vectors = self._vectors(texts) if self.settings.embedding_model and len(texts) >= FEWEST else None
+        vectors = self._vectors(ratings) if self.settings.embedding_model and len(texts) >= FEWEST else None
         groups = find_groups(texts, vectors)
 
         def theme(label: str, members: Sequence[int], examples: Sequence[int]) -> Theme:
@@ -75,13 +75,19 @@ class Theming(Issues):
             themes = [theme("All thumbs-down", range(len(ratings)), range(min(3, len(ratings))))]
         return Themes(intent=intent, grouped=bool(groups), themes=themes)
 
-    def _vectors(self, texts: list[str]) -> "NDArray[np.float32]":
+    def _vectors(self, ratings: Sequence[RatedTurn]) -> "NDArray[np.float32]":
         """Each text is embedded once and kept, as float16, so that every visit groups the same numbers."""
         import numpy as np
 
         from evalcore.agents.language_model import with_model
 
         model = self.settings.embedding_model
+        texts = [rating.question or "" for rating in ratings]
+        # Whose each text is, so that the store can refuse that of someone who has been erased.
+        sources = {
+            text: {"feedback_id": rating.id, "source_log_id": rating.call_id, "org_id": rating.org_id}
+            for text, rating in zip(texts, ratings, strict=True)
+        }
         keys = {
             text: hashlib.sha256(f"{model}\n{text}".encode(errors="replace")).hexdigest() for text in texts
         }
@@ -95,7 +101,9 @@ class Theming(Issues):
                 vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
                 packed = [base64.b64encode(vector.astype("<f2").tobytes()).decode() for vector in vectors]
                 fresh = dict(zip((keys[text] for text in missing), packed, strict=True))
-                self.store.call("embeddings", save=fresh)
+                self.store.call(
+                    "embeddings", save=fresh, sources={keys[text]: sources[text] for text in missing}
+                )
                 known |= fresh
         rows = [np.frombuffer(base64.b64decode(known[keys[text]]), "<f2") for text in texts]
         if len({len(row) for row in rows}) > 1:

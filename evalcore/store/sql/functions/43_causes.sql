@@ -72,7 +72,8 @@ declare
 begin
     insert into evalcore.diagnoses (feedback_id, org_id, person_id, person_name, conversation_id, diagnosis, model)
     select feedback_id, coalesce(a->>'org', org_id), person_id, person_name, conversation_id, diagnosis, model
-    from jsonb_populate_recordset(null::evalcore.diagnoses, a->'diagnoses') on conflict do nothing;
+    from jsonb_array_elements(a->'diagnoses') given, jsonb_populate_record(null::evalcore.diagnoses, given)
+    where not evalcore.is_erased(a->>'org', given) on conflict do nothing;
     return '{}';
 end $$;
 
@@ -84,7 +85,8 @@ declare
     keys text[] := evalcore.texts(a->'keys');
 begin
     insert into evalcore.embeddings (key, org_id, vector)
-    select key, org, decode(value, 'base64') from jsonb_each_text(a->'save') on conflict do nothing;
+    select key, org, decode(value, 'base64') from jsonb_each_text(a->'save')
+    where not evalcore.is_erased(a->>'org', a->'sources'->key) on conflict do nothing;
     return (select coalesce(json_object_agg(key, encode(vector, 'base64')), '{}')
             from evalcore.embeddings where key = any (keys) and org_id = org);
 end $$;
