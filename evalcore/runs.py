@@ -11,6 +11,7 @@ from evalcore.agents.protocol import Agent
 from evalcore.calls import Turn
 from evalcore.cases import Cases, id_list, replayable
 from evalcore.drafts import name_for
+from evalcore.erasure import not_erased
 from evalcore.errors import EvalcoreError, InputError, NotFoundError
 from evalcore.models.base import Model
 from evalcore.models.cases import CaseDraft
@@ -83,7 +84,7 @@ class Runs(Cases):
         timeout: float = TIMEOUT,
         background: bool = False,
     ) -> RunReport:
-        items = {item["item"]: item for item in map(_item_of, replayable(turns))}
+        items = {item["item"]: item for item in map(_item_of, not_erased(self._editing(), replayable(turns)))}
         return self._launch(
             background, None, kind="rerun", turns=list(items.values()), label=label, timeout=timeout
         )

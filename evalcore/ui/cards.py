@@ -69,7 +69,6 @@ def why(previous: Result, current: Result) -> tuple[object, object, object]:
     rows = [
         ("Intent", previous.intent, current.intent),
         ("Model", previous.model, current.model),
-        ("Agent version", previous.agent_version, current.agent_version),
     ]
     prompts: object
     if previous.system_prompt is None and current.system_prompt is None:

@@ -54,10 +54,12 @@ def _verdict(app: App, pair: Pair, verdicts: list[Verdict]) -> None:
     # Everything is keyed by the pair, so that no note is carried over to the next one.
     key = f"{pair.run}_{pair.case}_{pair.previous_side and pair.previous_side.key}"
     standing = mine.verdict if mine else None
+    # What is typed waits while other pairs are open, until a saved note takes its place.
+    note_key = f"note_{key}_{mine and mine.created_at}"
 
     def save(verdict: Judgement | None) -> None:
         with callback():
-            work.judge(pair, verdict, st.session_state[f"note_{key}"])
+            work.judge(pair, verdict, st.session_state[note_key])
             st.session_state["toast"] = "The verdict is saved." if verdict else "The verdict is cleared."
 
     with controls.row():
@@ -80,11 +82,10 @@ def _verdict(app: App, pair: Pair, verdicts: list[Verdict]) -> None:
         st.text_input(
             "Note",
             mine.note if mine else "",
-            key=f"note_{key}",
+            key=note_key,
             on_change=noted,
             placeholder="A note, saved with the verdict",
-            # Until there is a verdict to save it with, it waits while other pairs are open.
-            persist_state=None if mine else "session",
+            persist_state="session",
             label_visibility="collapsed",
             disabled=app.locked,
         )

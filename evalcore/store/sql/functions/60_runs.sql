@@ -168,6 +168,7 @@ begin
     from jsonb_populate_record(null::evalcore.runs, a) returning * into run;
 
     if run.kind = 'rerun' then
+        perform evalcore.refuse_erased(org, turn) from jsonb_array_elements(a->'turns') turn;
         insert into evalcore.run_items (run_id, item, position, is_case, is_variation, name, org_id, conversation_id,
                                         source_log_id, feedback_id, input, history_state, production)
         select run.id, item, position, false, is_variation is true, name, coalesce(org, org_id), conversation_id,
