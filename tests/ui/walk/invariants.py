@@ -54,10 +54,7 @@ def issues(screen, world):
 
 def calls(screen, world):
     window(screen)
-    intent = screen.address.get("intent")
-    assert screen.fields["Intent"] == {None: "All intents", "All intents": "All intents #2"}.get(
-        intent, intent
-    )
+    assert screen.fields["Intent"].removesuffix(" #2") == screen.address.get("intent", "All intents")
     assert screen.fields["Search"] == screen.address.get("q", "")
     true = world.calls(screen.address)
     listed(screen, true, true - world.recent)

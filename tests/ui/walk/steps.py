@@ -18,7 +18,7 @@ def go_to_a_page(walk):
 
 
 def go_back(walk):
-    if not (earlier := walk.visited.get((walk.user, walk.screen.entry - 1))):
+    if not (earlier := walk.visited.get(walk.screen.entry_before)):
         raise NotHereError
     walk.user.act(walk.user.page.go_back)
     page, address = earlier

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from tests.ui.walk.screen import read
 
 CHOICES = {"org", "days", "from", "to", "intent", "view", "suite", "q", "run", "base", "theme", "open"}
+# The others a page may write into the address by itself.
+NEVER_IMPLIED = {"org", "suite", "q", "theme"}
 
 
 class NotHereError(Exception):
@@ -23,7 +25,7 @@ class Walker:
 
     def look(self):
         self.screen = read(self.user)
-        self.visited[self.user, self.screen.entry] = self.screen.page, self.screen.address
+        self.visited[self.screen.entry] = self.screen.page, self.screen.address
         return self.screen
 
     def one_of(self, selector, text=None):
@@ -41,8 +43,8 @@ class Walker:
         before = self.screen.address
         yield
         after = self.user.params
-        for name in CHOICES & set(before) - set(names):
-            assert after.get(name) == before[name], name
+        for name in (CHOICES & set(before) | NEVER_IMPLIED) - set(names):
+            assert after.get(name) == before.get(name), name
 
     def choose(self, label):
         """Any other option of a select box, which must then show it."""
