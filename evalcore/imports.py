@@ -1,20 +1,25 @@
 """Files in: test cases, and logs for the local server. A file is imported whole or not at all."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
+from pydantic import Field
+
 from evalcore.cases import Cases, Saved
+from evalcore.drafts import Row, planned_rows
 from evalcore.errors import InputError
 from evalcore.models.base import Model
+from evalcore.models.cases import Case
 from evalcore.settings import Settings
 from evalcore.sources import choose_source, current_source, index_local, local_server, open_store
 
 if TYPE_CHECKING:
     import psycopg
 
-    from evalcore.files.logs import LogKind, LogRow
+    from evalcore.files.cases import CaseRows
+    from evalcore.files.logs import LogKind, LogRows
     from evalcore.files.source import Upload
     from evalcore.files.times import DateOrder
     from evalcore.store.postgres import PostgresTransport
@@ -28,6 +33,8 @@ class Imported(Model):
     added: int
     replaced: int
     """Rows whose id had been imported before."""
+    notices: list[str] = Field(default_factory=list)
+    """What was left out of the file."""
 
 
 class Imports(Cases):
@@ -37,24 +44,83 @@ class Imports(Cases):
         *,
         suite: str | None = None,
         columns: Mapping[str, str | None] | None = None,
+        header: bool | None = None,
     ) -> Saved:
-        """`columns` picks the header for a field, where the automatic match is not right."""
+        """`columns` picks the header for a field, where the automatic match is not right.
+
+        `header` says whether the first row is one, where no header is recognised.
+        """
         from evalcore.files.cases import read_cases
 
-        return self.save_cases(
-            read_cases(Path(file) if isinstance(file, str) else file, columns), suite=suite
-        )
+        rows = read_cases(Path(file) if isinstance(file, str) else file, columns, header=header)
+        self._refuse_other_organisations(rows)
+        return self.save_cases(list(rows), suite=suite).model_copy(update={"notices": rows.notices})
+
+    def plan_import(self, rows: "CaseRows", *, suite: str | None = None) -> list[tuple[Case | None, Row]]:
+        """For each row, the case that it would change, if any, and the new values. Nothing is saved."""
+        self._refuse_other_organisations(rows)
+        cases = {case.id: case for case in self.cases()}
+        planned = planned_rows(list(rows), list(cases.values()), suite, self.store.org)
+        return [(cases.get(row.pop("id", "")), row) for row in planned]
+
+    def _refuse_other_organisations(self, rows: "CaseRows") -> None:
+        if not (org := self.store.org):
+            return
+        ours = {None, *(case.id for case in self.cases())}
+        theirs = [
+            str(number)
+            for number, draft in rows.by_number.items()
+            if (draft.org_id or org).lower() != org.lower()
+            # An exported case that belongs to no organisation.
+            or (draft.id not in ours and not draft.org_id and "org_id" in draft.model_fields_set)
+        ]
+        if theirs:
+            more = f" and {len(theirs) - 20:,} more" if len(theirs) > 20 else ""
+            raise InputError(
+                f"The file has cases that are not this organisation's: row {', '.join(theirs[:20])}{more}.",
+                "Remove those rows, or import the file with no organisation chosen.",
+            )
 
 
 def import_logs(
     settings: Settings, kind: "LogKind", file: "Path | str | Upload", *, dates: "DateOrder | None" = None
 ) -> Imported:
     """Load an export into the local server, apart from the demo, and open those logs from now on."""
+    return import_log_files(settings, {kind: file}, dates=dates)[kind]
+
+
+def import_log_files(
+    settings: Settings, files: Mapping["LogKind", "Path | str | Upload"], *, dates: "DateOrder | None" = None
+) -> dict["LogKind", Imported]:
+    """The same for a file of each kind: all of them, or none."""
     from evalcore.files.logs import LOG_COLUMNS, read_logs
 
-    file = Path(file) if isinstance(file, str) else file
-    if kind not in _TABLES:
-        raise InputError(f"{kind!r} cannot be imported.", f"Choose from {', '.join(_TABLES)}.")
+    if unknown := files.keys() - _TABLES.keys():
+        raise InputError(f"{unknown.pop()!r} cannot be imported.", f"Choose from {', '.join(_TABLES)}.")
+    imported = {}
+    with _changing_logs(settings) as connection:
+        for kind, given in files.items():
+            file = Path(given) if isinstance(given, str) else given
+            rows = read_logs(kind, file, zone=settings.timezone, dates=dates)
+            imported[kind] = _load(connection, _TABLES[kind], LOG_COLUMNS[kind], rows, file.name)
+    choose_source(settings, "imported")
+    return imported
+
+
+def remove_logs(settings: Settings) -> None:
+    """Remove all imported logs, and what a model made of them. Cases and runs stay."""
+    tables = ", ".join(f"public.{table}" for table in _TABLES.values())
+    with _changing_logs(settings) as connection:
+        connection.execute(f"truncate {tables}, evalcore.diagnoses, evalcore.embeddings".encode())
+        # The planner keeps samples of the text, and leaves them when a table is empty.
+        connection.execute(
+            "delete from pg_statistic where starelid = any (%s::regclass[])", [f"{{{tables}}}"]
+        )
+
+
+@contextmanager
+def _changing_logs(settings: Settings) -> Iterator["psycopg.Connection[Any]"]:
+    """One transaction on the imported logs."""
     if current_source(settings) == "connected":
         raise InputError(
             "A database is connected, and logs are never imported into it.",
@@ -62,34 +128,29 @@ def import_logs(
         )
     if settings.org_id:
         raise InputError(
-            "An organisation is set, and a file of logs can hold or replace the rows of any.",
-            "Import it without EVALCORE_ORG_ID.",
+            "An organisation is set, and imported logs can hold the rows of any.",
+            "Unset EVALCORE_ORG_ID.",
         )
     store = open_store(settings, "imported")
     transport = cast("PostgresTransport", store.transport)
     with closing(transport), local_server(settings.home).lock("import"):
-        with transport.connection() as connection:
-            with connection.transaction():
-                rows = read_logs(kind, file, zone=settings.timezone, dates=dates)
-                imported = _load(connection, _TABLES[kind], LOG_COLUMNS[kind], rows, file.name)
-            connection.execute(f"analyze public.{_TABLES[kind]}".encode())
+        with transport.connection() as connection, connection.transaction():
+            yield connection
         index_local(store, transport)
-    choose_source(settings, "imported")
-    return imported
 
 
 def _load(
     connection: "psycopg.Connection[Any]",
     table: str,
     columns: tuple[str, ...],
-    rows: Iterator["LogRow"],
+    rows: "LogRows",
     name: str,
 ) -> Imported:
     def run(statement: str) -> "psycopg.Cursor[Any]":
         return connection.execute(statement.encode())
 
     listed = ", ".join(columns)
-    run(f"create temporary table incoming (row_number integer, like public.{table}) on commit drop")
+    run(f"create temporary table incoming (row_number integer, like public.{table})")
     count = 0
     with connection.cursor().copy(f"copy incoming (row_number, {listed}) from stdin".encode()) as copy:
         for number, values in rows:
@@ -103,10 +164,16 @@ def _load(
         raise InputError(
             f"{name}, row {second}, column 'id': row {first} has the same id.", "Remove one of the two rows."
         )
-    replaced = run(f"delete from public.{table} where id in (select id from incoming)").rowcount
     if count >= _BULK and 5 * count >= run(f"select count(*) from public.{table}").fetchall()[0][0]:
         ours = f"select indexname from pg_indexes where tablename = '{table}' and indexname like 'evalcore%'"
         for (index,) in run(ours).fetchall():
             run(f"drop index public.{index}")
-    run(f"insert into public.{table} ({listed}) select {listed} from incoming")
-    return Imported(added=count - replaced, replaced=replaced)
+    # A column that the file lacks stays as it is.
+    changes = ", ".join(f"{column} = incoming.{column}" for column in rows.columns)
+    replaced = run(f"update public.{table} t set {changes} from incoming where t.id = incoming.id").rowcount
+    run(
+        f"insert into public.{table} ({listed}) select {listed} from incoming"
+        f" where not exists (select from public.{table} t where t.id = incoming.id)"
+    )
+    run(f"drop table incoming; analyze public.{table}")
+    return Imported(added=count - replaced, replaced=replaced, notices=rows.notices)

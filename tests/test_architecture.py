@@ -1,6 +1,10 @@
 """Imports point one way: faces, use cases, the parts under them, models."""
 
 import ast
+import re
+import sys
+import tomllib
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
@@ -59,6 +63,22 @@ def test_a_library_stays_where_it_belongs(library):
     users = [path.as_posix() for path in FILES if any(name[0] == library for name in imports(path))]
     assert users
     assert [path for path in users if not path.startswith(LIBRARIES[library])] == []
+
+
+def test_every_library_that_is_imported_is_declared():
+    def plain(name):
+        return re.match(r"[\w-]+", name)[0].lower().replace("_", "-")
+
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    declared, providers = set(map(plain, project["dependencies"])), packages_distributions()
+    used = {name[0] for path in FILES for name in imports(path)} - sys.stdlib_module_names - {"evalcore"}
+    assert {name for name in used if not declared & set(map(plain, providers[name]))} == set()
+
+
+def test_streamlit_is_held_to_the_minor_version_whose_pages_are_tested():
+    pinned = re.search(r"^streamlit==(\d+)\.(\d+)", (ROOT / "requirements.txt").read_text(), re.MULTILINE)
+    bounds = f"streamlit[auth]>={pinned[1]}.{pinned[2]},<{pinned[1]}.{int(pinned[2]) + 1}"
+    assert bounds in (ROOT / "pyproject.toml").read_text(encoding="utf-8")
 
 
 def test_a_page_does_nothing_outside_the_frame_that_checks_access():

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer
 
 from evalcore.cli.dialogue import if_slow
+from evalcore.cli.files import naming_options
 from evalcore.cli.opening import opened
 from evalcore.cli.options import Days, From, Json, RunId, Suite, To, run_id, window_of
 from evalcore.cli.output import Output
@@ -70,19 +71,22 @@ def import_(
         list[str] | None,
         Option(metavar="FIELD=HEADER", help="Take a field from this column; may be repeated."),
     ] = None,
+    header: Annotated[
+        bool | None, Option(help="Whether the first row is a header, where none is recognised.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Import test cases from a file, whole or not at all."""
     columns: dict[str, str | None] = {}
     for choice in column or ():
-        field, equals, header = choice.partition("=")
+        field, equals, heading = choice.partition("=")
         if not equals:
             raise InputError(
                 f"--column {choice} names no header.", 'Write it as in --column "inbound_text=Vraag".'
             )
-        columns[field.strip()] = header or None
-    with opened(as_json) as (workspace, out), if_slow(f"Importing {file}…"):
-        saved = workspace.import_cases(file, suite=suite, columns=columns)
+        columns[field.strip()] = heading or None
+    with opened(as_json) as (workspace, out), naming_options(), if_slow(f"Importing {file}…"):
+        saved = workspace.import_cases(file, suite=suite, columns=columns, header=header)
     _show_saved(out, saved)
 
 
@@ -121,6 +125,8 @@ def _show_saved(out: Output, saved: "Saved") -> None:
     if (more := len(saved.cases) - _MOST_SHOWN_AFTER_SAVING) > 0:
         out.line(f"… and {more:,} more, which `evalcore cases list` shows.")
     out.line(str(saved))
+    for notice in saved.notices:
+        note(notice)
     if saved.without_question:
         note(f"Left out: {saved.without_question:,} whose question is in no log or message.")
 

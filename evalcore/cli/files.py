@@ -1,11 +1,13 @@
 """`export`, `report` and `import`: files out and in."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from evalcore.cli.dialogue import if_slow
+from evalcore.cli.dialogue import confirm, if_slow
 from evalcore.cli.opening import opened, read_settings
 from evalcore.cli.options import (
     AnyIntent,
@@ -16,6 +18,7 @@ from evalcore.cli.options import (
     Place,
     Suite,
     To,
+    Yes,
     base_id,
     run_id,
     window_of,
@@ -32,6 +35,11 @@ _FILTERS = {
     "issues": ("--intent",),
     "cases": ("--text", "--suite"),
     "results": ("--run", "--base"),
+}
+_CHOOSING = {
+    "columns": "--column inbound_text=HEADER",
+    "header": "--header or --no-header",
+    "dates": "--dates day-first or --dates month-first",
 }
 
 
@@ -122,9 +130,34 @@ def import_(
 
     settings, source = read_settings()
     out = Output(settings, source if source == "connected" else "imported", as_json=as_json)
-    with if_slow(f"Importing {file}…"):
+    with naming_options(), if_slow(f"Importing {file}…"):
         imported = import_logs(settings, kind, file, dates=dates)
     out.json(imported)
     out.line(
         f"{imported.added:,} added, {imported.replaced:,} replaced. `evalcore use demo` goes back to the demo."
     )
+    for notice in imported.notices:
+        note(notice)
+
+
+def remove_logs(yes: Yes = False, as_json: Json = False) -> None:
+    """Remove all imported logs. Test cases and runs stay."""
+    from evalcore import imports
+
+    settings, source = read_settings()
+    out = Output(settings, source if source == "connected" else "imported", as_json=as_json)
+    confirm("Remove all imported calls, messages and feedback?", yes=yes, otherwise="Nothing was removed.")
+    imports.remove_logs(settings)
+    out.json()
+    out.line("The imported logs are removed. `evalcore use demo` opens the demo.")
+
+
+@contextmanager
+def naming_options() -> Iterator[None]:
+    """Adds the option by which a command makes the choice that a file asks for."""
+    from evalcore.files.source import ChoiceError
+
+    try:
+        yield
+    except ChoiceError as error:
+        raise InputError(error.cause, f"{error.remedy} Add {_CHOOSING[error.choice]}.") from error

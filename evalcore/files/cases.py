@@ -1,7 +1,9 @@
 """Test cases as rows of a file, out and back in."""
 
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
@@ -10,10 +12,10 @@ from pydantic_core import to_json
 
 from evalcore.errors import InputError
 from evalcore.files.chat import last_question, read_messages
-from evalcore.files.escaping import CUT_MARK, FORMULA_ERRORS, unguard
+from evalcore.files.escaping import FORMULA_ERRORS, unguard
 from evalcore.files.headers import Vocabulary
 from evalcore.files.json_reader import parse_json
-from evalcore.files.source import MB, CellError, ErrorValue, Row, Source, quoted
+from evalcore.files.source import MB, CellError, ChoiceError, ErrorValue, Formatted, Row, Source, quoted
 from evalcore.files.table import Table
 from evalcore.files.values import identifier, tidy
 from evalcore.files.writer import Column
@@ -60,6 +62,7 @@ _SYNONYMS = {
 # What a column can be read as, in the order in which to offer it.
 CASE_FIELDS = tuple(_SYNONYMS)
 _VOCABULARY = Vocabulary(_SYNONYMS, core=["inbound_text", "messages"])
+_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 class Preview(Model):
@@ -68,7 +71,16 @@ class Preview(Model):
     row_count: int
     # Every field of CASE_FIELDS, with the header that was matched to it.
     columns: dict[str, str | None]
+    doubtful_heading: str | None
+
+
+@dataclass(frozen=True)
+class CaseRows:
+    by_number: dict[int, CaseDraft]
     notices: list[str]
+
+    def __iter__(self) -> Iterator[CaseDraft]:
+        return iter(self.by_number.values())
 
 
 def case_row(case: Case) -> list[Any]:
@@ -80,26 +92,37 @@ def case_row(case: Case) -> list[Any]:
     return [values[column.name] for column in CASE_COLUMNS]
 
 
-def preview_cases(source: Source) -> Preview:
-    table, rows = _load(source)
+def preview_cases(source: Source, *, header: bool | None = None) -> Preview:
+    table, rows = _load(source, header)
     matched = _matched(table, rows)
     return Preview(
         headers=table.headers,
-        rows=[[str(cell or "") for cell in cells] for _, cells in islice(rows, PREVIEW_ROWS)],
+        rows=[
+            [str(getattr(cell, "shown", None) or cell or "") for cell in cells]
+            for _, cells in islice(rows, PREVIEW_ROWS)
+        ],
         row_count=len(rows),
         columns={field: table.headers[matched[field]] if field in matched else None for field in CASE_FIELDS},
-        notices=table.notices,
+        doubtful_heading=table.doubtful_heading,
     )
 
 
-def read_cases(source: Source, columns: Mapping[str, str | None] | None = None) -> list[CaseDraft]:
+def read_cases(
+    source: Source, columns: Mapping[str, str | None] | None = None, *, header: bool | None = None
+) -> CaseRows:
     """Read every case or none. `columns` overrides the match of the fields it names; None leaves one out.
 
     Only what the file has is set on a draft, and on its `checks`.
     """
-    table, rows = _load(source)
+    table, rows = _load(source, header)
+    if table.doubtful_heading:
+        raise ChoiceError(
+            f"{table.name} starts with {quoted(table.doubtful_heading)}, which could be a header or a question.",
+            "Choose which it is.",
+            "header",
+        )
     positions = _picked(table, _matched(table, rows), columns or {})
-    drafts = []
+    drafts = {}
     first_rows: dict[str, int] = {}
     for number, cells in rows:
         draft = _draft(table, positions, number, cells)
@@ -108,12 +131,12 @@ def read_cases(source: Source, columns: Mapping[str, str | None] | None = None) 
                 f"row {first_rows[draft.id]} has the id {quoted(draft.id)} too.",
                 "Empty the id of a copied row to make it a new case.",
             ).at(table.name, number, table.headers[positions["id"]])
-        drafts.append(draft)
-    return drafts
+        drafts[number] = draft
+    return CaseRows(drafts, table.left_out(positions.values()))
 
 
-def _load(source: Source) -> tuple[Table, list[Row]]:
-    table = Table(source, _VOCABULARY, max_bytes=MAX_BYTES, max_rows=MAX_ROWS)
+def _load(source: Source, header: bool | None) -> tuple[Table, list[Row]]:
+    table = Table(source, _VOCABULARY, max_bytes=MAX_BYTES, max_rows=MAX_ROWS, header=header)
     rows = list(table.rows())
     if not rows:
         raise InputError(f"{table.name} has a header but no cases.", "Add a row with a question.")
@@ -122,9 +145,17 @@ def _load(source: Source) -> tuple[Table, list[Row]]:
 
 def _matched(table: Table, rows: list[Row]) -> dict[str, int]:
     if matched := table.match():
+        if "id" in matched and not _are_case_ids(table, [cells[matched["id"]] for _, cells in rows]):
+            del matched["id"]
         return matched
     used = {position for _, cells in rows for position, cell in enumerate(cells) if cell}
     return {"inbound_text": used.pop()} if len(used) == 1 else {}
+
+
+def _are_case_ids(table: Table, ids: list[str | None]) -> bool:
+    """Anyone numbers their rows 1, 2, 3. Only an export's columns, or a uuid, show that an id is a case's."""
+    own = [header for header in table.headers if header == "source_log_id" or header.startswith("last_run_")]
+    return bool(own) or any(_UUID.fullmatch(id.strip()) for id in ids if id)
 
 
 def _picked(table: Table, matched: dict[str, int], columns: Mapping[str, str | None]) -> dict[str, int]:
@@ -148,9 +179,10 @@ def _picked(table: Table, matched: dict[str, int], columns: Mapping[str, str | N
         picked[field] = found[0]
     kept = {field: at for field, at in matched.items() if field not in columns and at not in picked.values()}
     if not (kept | picked).keys() & _VOCABULARY.core:
-        raise InputError(
+        raise ChoiceError(
             f"{table.name} has no column of questions among {headers}.",
-            "Call that column 'question' or 'vraag', or pick it with --column inbound_text=HEADER.",
+            "Call that column 'question' or 'vraag', or pick it.",
+            "columns",
         )
     return kept | picked
 
@@ -162,7 +194,11 @@ def _draft(table: Table, positions: dict[str, int], number: int, cells: list[str
     try:
         for field, position in positions.items():
             if (cell := cells[position]) is not None:
-                text = _whole(cell, table.spreadsheet)
+                text = (
+                    cell
+                    if field.endswith("id") and isinstance(cell, Formatted)
+                    else _whole(cell, table.spreadsheet)
+                )
                 values[field] = _READERS.get(field, _optional)(text if exact else tidy(text))
         conversation = values.pop("messages", None)
         if conversation and not values.get("inbound_text"):
@@ -182,11 +218,13 @@ def _whole(cell: str, spreadsheet: bool) -> str:
             f"the spreadsheet shows the error {cell} in place of the text.",
             "Type it again, starting with an apostrophe.",
         )
-    if spreadsheet and cell.rstrip().endswith(CUT_MARK.strip()):
-        raise CellError(
-            "this text was cut to fit an Excel cell, and would replace the whole one.",
-            "Remove this row from the file, or edit the case in a JSONL export.",
-        )
+    if isinstance(cell, Formatted):
+        if cell.shown is None:
+            raise CellError(
+                f"the cell holds the date or number {cell}, and Excel shows it in a form of its own.",
+                "Type it again, starting with an apostrophe.",
+            )
+        return cell.shown
     return unguard(cell) if spreadsheet else str(cell)
 
 

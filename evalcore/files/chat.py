@@ -9,6 +9,8 @@ from evalcore.models.turns import Message
 
 _SPEAKERS: dict[str, Literal["user", "assistant"]] = {"user": "user", "assistant": "assistant"}
 _BACKSTAGE = ("system", "developer", "tool", "function")
+# Reasoning and other parts can have a `text` too.
+_TEXT_PARTS = ("text", "input_text", "output_text")
 _FORM = 'Write it as [{"role": "user", "content": "…"}, {"role": "assistant", "content": "…"}].'
 
 
@@ -26,7 +28,7 @@ def read_messages(text: str) -> list[Message]:
             continue
         if role not in _SPEAKERS:
             raise CellError(f"message {number} has the unknown role {quoted(role)}.", _FORM)
-        content = _text(item.get("content"))
+        content = _text(item.get("content", item.get("parts")))
         if content is not None:
             messages.append(Message(role=_SPEAKERS[role], content=storable(content)))
         elif role == "user":
@@ -48,5 +50,6 @@ def _text(content: Any) -> str | None:
         return content
     if not isinstance(content, list):
         raise CellError("a message's content is neither text nor a list of parts.", _FORM)
-    parts = [part.get("text") if isinstance(part, dict) else part for part in content]
-    return "\n".join(part for part in parts if isinstance(part, str)) or None
+    parts = [part if isinstance(part, dict) else {"text": part} for part in content]
+    texts = [part.get("text") for part in parts if part.get("type", "text") in _TEXT_PARTS]
+    return "\n".join(text for text in texts if isinstance(text, str)) or None

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice, pairwise
 from typing import NamedTuple, cast
 
@@ -18,12 +19,25 @@ _SEPARATORS = "\t;,|"
 _ONE_COLUMN = "\0"
 _TYPED_LINES = 10_000
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[;,\t]*\s*', re.IGNORECASE)
+# PostgreSQL's text format has tabs between cells, no quotes, and these escapes.
+_ESCAPE = re.compile(r"\\[\\bfnrtvN]")
+_ESCAPED = {
+    "\\\\": "\\",
+    r"\b": "\b",
+    r"\f": "\f",
+    r"\n": "\n",
+    r"\r": "\r",
+    r"\t": "\t",
+    r"\v": "\v",
+    r"\N": "",
+}
 
 
 class _Dialect(NamedTuple):
     separator: str
     spaced: bool = False
     quoted: bool = True
+    escaped: bool = False
 
 
 class CsvFile:
@@ -39,6 +53,8 @@ class CsvFile:
         heads = {mark: self._head(mark) for mark in (self._declared[1] if self._declared else _SEPARATORS)}
         self._dialect = _dialect(heads, vocabulary)
         self.decimal = "," if self._dialect.separator == ";" else "."
+        if self._dialect.separator == "\t" and _is_copy_text(source):
+            self._dialect = _Dialect("\t", quoted=False, escaped=True)
         if self._dialect.separator == _ONE_COLUMN and source.name.lower().endswith(".txt"):
             try:
                 list(islice(self.rows(), _TYPED_LINES))
@@ -86,6 +102,8 @@ class CsvFile:
                     number, length, lines_read = number + 1, 0, reader.line_num
                     if strict and len(cells) > MAX_COLUMNS:
                         raise too_wide(name)
+                    if dialect.escaped:
+                        cells = [_ESCAPE.sub(lambda escape: _ESCAPED[escape[0]], cell) for cell in cells]
                     if any(map(str.strip, cells)):
                         yield number, cast("list[str | None]", cells)
             except csv.Error as error:
@@ -99,6 +117,25 @@ class CsvFile:
                     f"{name}, row {number + 1} (line {line}): {cause}.",
                     'Put the whole cell between quotes, and write a quote inside it as "".',
                 ) from error
+
+
+def _is_copy_text(source: Source) -> bool:
+    """Whether PostgreSQL's \\copy wrote this file with tabs. Only a cell \\N proves it."""
+    nulls = escapes = quotes = False
+    with open_text(source) as text:
+        for line in iter(partial(text.readline, MAX_ROW), ""):
+            if "\\" in _ESCAPE.sub("", line):
+                return False
+            cells = line.rstrip("\r\n").split("\t")
+            nulls |= r"\N" in cells
+            escapes |= "\\" in line
+            quotes |= '"' in line and any(cell.startswith('"') and cell.endswith('"') for cell in cells)
+    if escapes and not nulls and not quotes:
+        raise InputError(
+            rf"{source.name} has backslashes that could be text, or escapes such as \n from PostgreSQL's \copy.",
+            r"Save it as CSV; with \copy, add (format csv, header).",
+        )
+    return nulls
 
 
 def _dialect(heads: dict[str, list[Row]], vocabulary: Vocabulary) -> _Dialect:

@@ -2,6 +2,8 @@
 
 import re
 
+from evalcore.files.source import CellError
+
 # Apostrophes count too, so that text which already looks guarded survives the way back.
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[-=+@＝＋－＠]|#NA(?:ME|AM)\?)")
 
@@ -16,5 +18,10 @@ def guard(text: str) -> str:
 
 
 def unguard(text: str) -> str:
-    """Undo `guard`. Other apostrophes, as in the Dutch 's ochtends, stay."""
+    """Undo `guard`, and refuse cut text. Other apostrophes, as in the Dutch 's ochtends, stay."""
+    if text.rstrip().endswith(CUT_MARK.strip()):
+        raise CellError(
+            "this text was cut to fit an Excel cell, and would replace the whole one.",
+            "Remove this row from the file, or use a JSONL export.",
+        )
     return text[1:] if text[:1] == "'" and _FORMULA.match(text) else text

@@ -59,7 +59,7 @@ class Vocabulary:
 
 
 def asks(cells: Sequence[str | None]) -> bool:
-    return any(cell and cell.rstrip().endswith("?") for cell in cells)
+    return any(cell and cell.rstrip().endswith(("?", "？", "؟")) for cell in cells)
 
 
 def filled(cells: Sequence[str | None]) -> int:

@@ -1,7 +1,7 @@
 """Rows of JSON and JSONL files, and JSON inside a cell."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -46,9 +46,11 @@ def _refuse(constant: str) -> None:
 
 
 _decode = json.JSONDecoder(parse_float=_Decimal, parse_constant=_refuse).decode
+# Python writes NaN for a value that is missing.
+_decode_rows = json.JSONDecoder(parse_float=_Decimal, parse_constant=lambda _: None).decode
 
 
-def parse_json(text: str) -> Any:
+def parse_json(text: str, decode: Callable[[str], Any] = _decode) -> Any:
     brackets = text.count("[") + text.count("{")
     if brackets + text.count(",") > MAX_MARKS:
         raise CellError(
@@ -56,7 +58,7 @@ def parse_json(text: str) -> Any:
             "Split it or use JSONL.",
         )
     try:
-        value = _decode(text)
+        value = decode(text)
     except RecursionError:
         raise CellError(*_TOO_DEEP) from None
     except ValueError as error:
@@ -84,9 +86,9 @@ class JsonFile:
 
     def __init__(self, source: Source, vocabulary: Vocabulary, max_rows: int) -> None:
         self._source = source
-        self._whole = (
-            None if source.name.lower().endswith((".jsonl", ".ndjson")) else self._document(vocabulary)
-        )
+        with open_text(source) as text:
+            is_list = text.read(200).lstrip().startswith("[")
+        self._whole = self._document(vocabulary) if is_list or source.name.lower().endswith(".json") else None
         keys: dict[str, Any] = {}
         for count, (_, record) in enumerate(self._records()):
             keys.update(record)
@@ -118,10 +120,8 @@ class JsonFile:
                 try:
                     if len(line) > MAX_ROW:
                         raise too_long("row", MAX_ROW)
-                    if number == 1 and line.startswith("["):
-                        raise CellError("this is a list, not one object.", "End the file's name in .json.")
                     if not line.isspace():
-                        yield number, parse_json(line.strip())
+                        yield number, parse_json(line.strip(), _decode_rows)
                 except CellError as error:
                     raise error.at(self._source.name, number) from error
 
@@ -129,7 +129,7 @@ class JsonFile:
         check_size(self._source, MAX_JSON_BYTES)
         with open_text(self._source) as text:
             try:
-                document = parse_json(text.read())
+                document = parse_json(text.read(), _decode_rows)
             except CellError as error:
                 raise InputError(
                     f"{self._source.name}: {error.cause}",

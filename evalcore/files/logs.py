@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal
 from zoneinfo import ZoneInfo, available_timezones
@@ -11,10 +12,10 @@ from evalcore.errors import InputError
 from evalcore.files.escaping import unguard
 from evalcore.files.headers import Vocabulary, plain
 from evalcore.files.json_reader import parse_json
-from evalcore.files.source import MB, CellError, Source, quoted
+from evalcore.files.source import MB, CellError, ChoiceError, Number, Source, quoted
 from evalcore.files.table import Table
 from evalcore.files.times import DateOrder, DateOrderNeededError, date_order, moment
-from evalcore.files.values import amount, boolean, identifier, label
+from evalcore.files.values import FALSE, MISSING, NULLS, TRUE, amount, boolean, identifier, tidy
 from evalcore.models.base import storable_json
 
 LogKind = Literal["calls", "messages", "feedback"]
@@ -34,7 +35,7 @@ LOG_COLUMNS: dict[LogKind, tuple[str, ...]] = {
         "person_id person_name department model total_tokens system_prompt retrieved"
     ),
     "messages": _columns("id conversation_id from_self text created_at org_id"),
-    "feedback": _columns("id message_id rating comment auto_analysis created_at org_id"),
+    "feedback": _columns("id message_id rating comment auto_analysis created_at org_id person_id"),
 }
 _CORE: dict[LogKind, tuple[str, ...]] = {
     "calls": _columns("id created_at user_message response_text"),
@@ -48,48 +49,80 @@ _SYNONYMS = {
     "total_tokens": "tokens",
     "auto_analysis": "diagnosis",
 }
+_RATERS = {"person_id": "rater rater_id voter_id user_id"}
 _VOCABULARIES = {
-    kind: Vocabulary({column: _SYNONYMS.get(column, "") for column in columns}, _CORE[kind])
+    kind: Vocabulary({column: synonyms.get(column, "") for column in columns}, _CORE[kind])
     for kind, columns in LOG_COLUMNS.items()
+    for synonyms in [_SYNONYMS | _RATERS if kind == "feedback" else _SYNONYMS]
 }
 _NEVER_EMPTY: dict[LogKind, tuple[str, ...]] = {
     "calls": ("id", "created_at"),
     "messages": ("id", "conversation_id", "from_self", "created_at"),
-    "feedback": ("id", "rating", "created_at"),
+    "feedback": ("id", "created_at"),
 }
 _PROSE = _columns("user_message response_text system_prompt text comment auto_analysis")
+# What stands for no value, in the columns where someone may really have written "null" or "NA".
+_NOTHING: dict[str, Collection[str]] = {
+    **dict.fromkeys(["user_message", "response_text", "text"], ("\\N",)),
+    **dict.fromkeys(["id", "org_id", "person_name", "department"], NULLS),
+}
 _RATINGS = {
     spelling: rating
     for rating, spellings in {
-        "negative": "negative negatief thumbsdown down dislike bad false f onwaar no nee -1 0 👎",
-        "positive": "positive positief thumbsup up like good true t waar yes ja +1 1 👍",
+        "negative": f"negative negatief thumbsdown down dislike bad -1 👎 {FALSE}",
+        "positive": f"positive positief thumbsup up like good +1 👍 {TRUE}",
     }.items()
     for spelling in spellings.split()
 }
 
 
-def read_logs(
-    kind: LogKind, source: Source, *, zone: ZoneInfo, dates: DateOrder | None = None
-) -> Iterator[LogRow]:
-    """Stream each row's number and its values in the order of `LOG_COLUMNS[kind]`.
+@dataclass(frozen=True)
+class LogRows:
+    """Streams each row's number and its values in the order of `LOG_COLUMNS[kind]`."""
 
-    A fault is raised when its row is reached, so load the rows in one transaction.
-    """
+    rows: Iterator[LogRow]
+    columns: list[str]
+    """Those that the file has."""
+    notices: list[str]
+
+    def __iter__(self) -> Iterator[LogRow]:
+        return self.rows
+
+
+def read_logs(kind: LogKind, source: Source, *, zone: ZoneInfo, dates: DateOrder | None = None) -> LogRows:
+    """A fault is raised when its row is reached, so load the rows in one transaction."""
     table = Table(source, _VOCABULARIES[kind], max_bytes=MAX_BYTES, max_rows=MAX_ROWS)
     positions = _positions(kind, table)
+    return LogRows(
+        _rows(kind, table, positions, zone, dates), list(positions), table.left_out(positions.values())
+    )
+
+
+def _rows(
+    kind: LogKind, table: Table, positions: dict[str, int], zone: ZoneInfo, dates: DateOrder | None
+) -> Iterator[LogRow]:
     time_column = positions["created_at"]
     zone = _stated_zone(table.headers[time_column]) or zone
+    ratings: set[str] = set()
+    readers = _readers(table, ratings)
     done = 0
     try:
-        for done, values in _convert(kind, table, positions, zone, dates, after=0):
+        readers["created_at"] = partial(moment, zone=zone, order=dates)
+        for done, values in _convert(kind, table, positions, readers, after=0):
             yield done, values
     except InputError as error:
         if not isinstance(error.__cause__, DateOrderNeededError):
             raise
         order = date_order(cells[time_column] or "" for _, cells in table.rows())
         if order is None:
-            raise
-        yield from _convert(kind, table, positions, zone, order, after=done)
+            raise ChoiceError(error.cause, error.remedy, "dates") from error
+        readers["created_at"] = partial(moment, zone=zone, order=order)
+        yield from _convert(kind, table, positions, readers, after=done)
+    if ratings == {"1"}:
+        raise InputError(
+            f"Every rating in {table.name} is 1, which could be a thumbs-up or one star.",
+            "Write negative or positive.",
+        )
 
 
 def _positions(kind: LogKind, table: Table) -> dict[str, int]:
@@ -105,7 +138,13 @@ def _positions(kind: LogKind, table: Table) -> dict[str, int]:
             f"{table.name} has no column {', '.join(missing)}.",
             f"A file of {kind} needs a header row with at least {', '.join(_CORE[kind])}.",
         )
-    return table.match()
+    positions, names = table.match(), list(map(plain, table.headers))
+    # In evalcore's export, `person_id` is who asked and `rater` who rated.
+    if kind == "feedback" and "rater" in names:
+        positions["person_id"] = names.index("rater")
+    elif kind == "feedback" and _is_own_export(table) and "callid" in names:
+        positions.pop("person_id", None)
+    return positions
 
 
 def _is_own_export(table: Table) -> bool:
@@ -120,26 +159,33 @@ def _stated_zone(header: str) -> ZoneInfo | None:
     )
 
 
+def _readers(table: Table, ratings: set[str]) -> dict[str, Callable[[str], Any]]:
+    return {
+        **dict.fromkeys(["id", "message_id", "org_id", "conversation_id", "person_id"], identifier),
+        **dict.fromkeys(_PROSE, lambda cell: getattr(cell, "shown", None) or str(cell)),
+        "latency_ms": partial(amount, decimal=table.decimal),
+        "total_tokens": amount,
+        "from_self": boolean,
+        "rating": partial(_rating, seen=ratings),
+        "retrieved": _json_text,
+    }
+
+
 def _convert(
     kind: LogKind,
     table: Table,
     positions: dict[str, int],
-    zone: ZoneInfo,
-    dates: DateOrder | None,
+    readers: dict[str, Callable[[str], Any]],
     after: int,
 ) -> Iterator[LogRow]:
-    readers: dict[str, Callable[[str], Any]] = {
-        **{column: identifier for column in positions if column.endswith("id")},
-        **dict.fromkeys(_PROSE, str),
-        "created_at": partial(moment, zone=zone, order=dates),
-        "latency_ms": partial(amount, decimal=table.decimal),
-        "total_tokens": amount,
-        "from_self": boolean,
-        "rating": partial(_rating, seen=set()),
-        "retrieved": _json_text,
-    }
     plan = [
-        (slot, positions[column], readers.get(column, label), column in _NEVER_EMPTY[kind])
+        (
+            slot,
+            positions[column],
+            _NOTHING.get(column, MISSING),
+            readers.get(column, tidy),
+            column in _NEVER_EMPTY[kind],
+        )
         for slot, column in enumerate(LOG_COLUMNS[kind])
         if column in positions
     ]
@@ -150,9 +196,9 @@ def _convert(
             continue
         values: list[Any] = [None] * len(LOG_COLUMNS[kind])
         try:
-            for slot, position, read, needed in plan:
-                if cell := cells[position]:
-                    values[slot] = read(unguard(cell) if guarded and cell[0] == "'" else cell)
+            for slot, position, nothing, read, needed in plan:
+                if (cell := cells[position]) and cell.strip() not in nothing:
+                    values[slot] = read(unguard(cell) if guarded and not isinstance(cell, Number) else cell)
                 if needed and values[slot] is None:
                     raise CellError("the cell is empty.", "Fill it in or remove the row.")
         except CellError as error:
@@ -172,9 +218,7 @@ def _rating(text: str, seen: set[str]) -> str:
     return _RATINGS[spelling]
 
 
-def _json_text(text: str) -> str | None:
-    if label(text) is None:
-        return None
+def _json_text(text: str) -> str:
     value = parse_json(text)
     if "\\u" not in text:
         return text

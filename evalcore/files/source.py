@@ -1,13 +1,12 @@
 """A file to import: its bytes, its text, and the limits that every format shares."""
 
 import io
-import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, NamedTuple, TextIO
+from typing import BinaryIO, Literal, NamedTuple, TextIO
 
-from charset_normalizer import from_bytes
+import chardet
 
 from evalcore.errors import InputError
 
@@ -17,6 +16,10 @@ MAX_ROW = 8_000_000
 MAX_COLUMNS = 1_000
 
 _BLOCK = 65_536
+# With more to choose from, short Windows-1252 text is often taken for a rare encoding.
+_ENCODINGS = (
+    "utf-8 utf-8-sig utf-16 cp1250 cp1251 cp1252 cp1253 cp1254 cp1256 cp932 cp949 big5 gb18030 mac-roman"
+)
 _SAVE_AS_UTF8 = "Save it as CSV UTF-8 or as .xlsx."
 
 
@@ -39,6 +42,20 @@ class Number(str):
 
 class ErrorValue(str):
     """A cell that shows an error such as #REF! in place of a value."""
+
+
+class Formatted(Number):
+    """A number or date that a workbook shows otherwise: 0.08 as 8%. `shown` is None where that is unknown."""
+
+    shown: str | None = None
+
+
+class ChoiceError(InputError):
+    """The file can be read once a person has chosen. Each face has its own control for each `choice`."""
+
+    def __init__(self, cause: str, remedy: str, choice: Literal["columns", "header", "dates"]) -> None:
+        super().__init__(cause, remedy)
+        self.choice = choice
 
 
 class CellError(InputError):
@@ -92,19 +109,20 @@ def check_size(source: Source, limit: int) -> None:
 def open_text(source: Source) -> Iterator[TextIO]:
     """Stream the file's text, line ends untouched."""
     with open_bytes(source) as stream:
-        # Letter statistics misjudge short Dutch text, so they get one byte to look at: what decodes, wins.
-        match = from_bytes(
-            _telling_block(stream),
-            cp_isolation=["utf_8", "utf_16", "cp1252"],
-            steps=1,
-            chunk_size=1,
-            threshold=math.inf,
-            preemptive_behaviour=False,
-        ).best()
-        if match is None:
-            raise InputError(f"{source.name} is not UTF-8, UTF-16 or Windows-1252 text.", _SAVE_AS_UTF8)
+        sample = _telling_block(stream)
+        guess = chardet.detect(sample, include_encodings=_ENCODINGS.split(), compat_names=False)
+        encoding = guess["encoding"]
+        # A few letters do not tell one old encoding from another, and a wrong guess would be stored for good.
+        if not encoding or (
+            guess["confidence"] < 0.5
+            and sample.decode(encoding, "ignore") != sample.decode("cp1252", "replace")
+        ):
+            raise InputError(
+                f"{source.name} is not UTF-8, UTF-16 or Windows-1252 text, or too short to tell.",
+                _SAVE_AS_UTF8,
+            )
         stream.seek(0)
-        text = io.TextIOWrapper(stream, match.encoding.replace("utf_8", "utf_8_sig"), newline="")
+        text = io.TextIOWrapper(stream, encoding, newline="")
         try:
             yield text
         except UnicodeError as error:
@@ -118,7 +136,4 @@ def _telling_block(stream: BinaryIO) -> bytes:
     """The first block that is not plain ASCII, so that a file of any size is judged in fixed memory."""
     while (block := stream.read(_BLOCK)) and block.isascii():
         pass
-    # Two ASCII bytes end a character in all three encodings.
-    while not block[-2:].isascii() and len(block) < 2 * _BLOCK and (more := stream.read(2)):
-        block += more
-    return block
+    return block + stream.readline(_BLOCK)

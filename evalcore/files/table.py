@@ -1,7 +1,7 @@
 """Any accepted file as headers and rows of text."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from itertools import islice
 from pathlib import PurePath
 
@@ -15,10 +15,20 @@ _USUAL_WIDTH = 50
 
 
 class Table:
-    def __init__(self, source: Source, vocabulary: Vocabulary, *, max_bytes: int, max_rows: int) -> None:
+    def __init__(
+        self,
+        source: Source,
+        vocabulary: Vocabulary,
+        *,
+        max_bytes: int,
+        max_rows: int,
+        header: bool | None = None,
+    ) -> None:
+        """`header` says whether the first row is one, for a file in which no header is recognised."""
         self.name = source.name
         self.notices: list[str] = []
         self.decimal = "."
+        self.doubtful_heading: str | None = None
         self._vocabulary = vocabulary
         self._header_row = 0
         self._read: Callable[[], Iterator[Row]]
@@ -32,14 +42,14 @@ class Table:
         elif suffix in (".csv", ".tsv", ".txt"):
             text = CsvFile(source, vocabulary)
             self._read, self.decimal = text.rows, text.decimal
-            headers = self._find_headers(widen=False)
+            headers = self._find_headers(header, widen=False)
         elif suffix == ".xlsx":
             from evalcore.files.xlsx_reader import XlsxFile
 
             book = XlsxFile(source, vocabulary)
             self._read, self.notices = book.rows, book.notices
             # A workbook's cells cannot slip sideways, so there a column needs no header.
-            headers = self._find_headers(widen=True)
+            headers = self._find_headers(header, widen=True)
         else:
             raise InputError(
                 f"{self.name} is not a kind of file that evalcore reads.",
@@ -50,6 +60,7 @@ class Table:
         self.headers = [header.strip() or f"Column {number}" for number, header in enumerate(headers, 1)]
         # Short rows are padded, so a small file could otherwise fill a very wide table.
         self._max_rows = max_rows * _USUAL_WIDTH // max(len(headers), _USUAL_WIDTH)
+        self._titled = {position for position, header in enumerate(headers) if header.strip()}
         self._named = max((end for end, header in enumerate(headers, 1) if header), default=len(headers))
 
     def rows(self) -> Iterator[Row]:
@@ -84,11 +95,19 @@ class Table:
                 )
         return fields
 
-    def _find_headers(self, *, widen: bool) -> list[str]:
+    def left_out(self, read: Collection[int]) -> list[str]:
+        """The notices, and one that names every column but those at the positions `read`."""
+        top = islice(self.rows(), HEAD_ROWS)
+        present = self._titled | {position for _, cells in top for position, cell in enumerate(cells) if cell}
+        unused = ", ".join(quoted(self.headers[position]) for position in sorted(present - set(read)))
+        return self.notices + ([f"{self.name} has columns that are not read: {unused}."] if unused else [])
+
+    def _find_headers(self, header: bool | None, *, widen: bool) -> list[str]:
         head = list(islice(self._read(), HEAD_ROWS))
-        position = _header_position(head, self._vocabulary)
+        position = _header_position(head, self._vocabulary, header)
         widest = max((len(cells) for _, cells in head), default=0)
         if position is None:
+            self.doubtful_heading = _doubtful_heading(head) if header is None else None
             self.notices.append("No header was recognised, so the first row is read as data.")
             return [""] * widest
         self._header_row, cells = head[position]
@@ -97,10 +116,12 @@ class Table:
         return [cell or "" for cell in cells] + [""] * (widest - len(cells) if widen else 0)
 
 
-def _header_position(head: list[Row], vocabulary: Vocabulary) -> int | None:
+def _header_position(head: list[Row], vocabulary: Vocabulary, header: bool | None) -> int | None:
     found = vocabulary.find(head)
     if found.fields:
         return found.position
+    if header is not None:
+        return 0 if header and head else None
     # An unfamiliar header is the first row with several cells, unless questions have begun by then.
     for position, (_, cells) in enumerate(head):
         if asks(cells):
@@ -108,3 +129,14 @@ def _header_position(head: list[Row], vocabulary: Vocabulary) -> int | None:
         if filled(cells) > 1:
             return position
     return None
+
+
+def _doubtful_heading(head: list[Row]) -> str | None:
+    """The top of a single column, if it is a few words such as "Employee questions" that are no sentence."""
+    if len(head) < 2 or filled(head[0][1]) > 1:
+        return None
+    first, *others = ("".join(filter(None, cells)).strip() for _, cells in head)
+    if first.endswith(tuple(".!。")) or asks([first]) or len(first.split()) > 6:
+        return None
+    # Typed keywords, such as "verlof aanvragen", are all alike.
+    return None if first.islower() and " " in first and not asks(others) else first

@@ -6,7 +6,6 @@ from datetime import UTC, datetime, timedelta, tzinfo
 from typing import Literal
 
 from evalcore.files.source import CellError, quoted
-from evalcore.files.values import label
 
 DateOrder = Literal["day-first", "month-first"]
 
@@ -58,18 +57,19 @@ def date_order(texts: Iterable[str]) -> DateOrder | None:
     return None
 
 
-def moment(text: str, zone: tzinfo, order: DateOrder | None) -> datetime | None:
+def moment(text: str, zone: tzinfo, order: DateOrder | None) -> datetime:
     """Read a time; one that states no zone is in `zone`."""
-    spelling = label(text)
-    if spelling is None:
-        return None
     try:
-        value = _parse(spelling, order)
+        value = _parse(text.strip(), order)
     except ValueError as error:
         raise CellError(
             f"{quoted(text)} is not a date and time" + (f" when read {order}." if order else "."),
             "Write it as 2026-03-25 14:30:00, or use the file as it was exported.",
         ) from error
+    if not 1970 <= value.year < 9000:
+        raise CellError(
+            f"{quoted(text)} is not between the years 1970 and 9000.", "Correct it or remove the row."
+        )
     return value if value.tzinfo else value.replace(tzinfo=zone)
 
 
@@ -108,6 +108,6 @@ def _date(text: str, *parts: str, order: DateOrder | None) -> str:
     else:
         raise DateOrderNeededError(
             f"{quoted(text)} could be read two ways, and no other date in the file settles it.",
-            "Choose with --dates day-first or --dates month-first.",
+            "Choose whether the day or the month comes first.",
         )
     return f"{'20' if len(year) == 2 else ''}{year}-{int(_MONTHS.get(month, month)):02}-{int(day):02}"

@@ -6,23 +6,20 @@ import unicodedata
 from evalcore.files.source import CellError, Number, quoted
 
 NULLS = frozenset({"", "null", "NULL", "\\N"})
+# What pandas, R and Excel write for a missing value. A name can be spelled like this too.
+MISSING = NULLS | {"NaN", "nan", "NaT", "NA", "<NA>", "#N/A"}
+TRUE = "true t yes y 1 waar ja wahr vrai verdadero verdadeiro vero"
+FALSE = "false f no n 0 onwaar nee falsch nein faux falso"
 
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d+")
 _GROUPED = re.compile(r"([1-9]\d{0,2}([.,\s'’])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?")
 _DECIMAL = re.compile(r"\+?\d+(?:[.,]\d+)?(?:[eE][-+]?\d{1,2})?")
-_BOOLEANS = dict.fromkeys(["true", "t", "waar", "yes", "y", "ja", "1", "1.0"], True) | dict.fromkeys(
-    ["false", "f", "onwaar", "no", "n", "nee", "0", "0.0"], False
-)
+_BOOLEANS = dict.fromkeys(TRUE.split(), True) | dict.fromkeys(FALSE.split(), False)
 
 
 def tidy(text: str) -> str:
     """Drop the space around a value, and join the accents that macOS keeps apart."""
     return unicodedata.normalize("NFC", text.strip())
-
-
-def label(text: str) -> str | None:
-    text = tidy(text)
-    return None if text in NULLS else text
 
 
 def identifier(text: str) -> str | None:
@@ -40,13 +37,11 @@ def identifier(text: str) -> str | None:
     return text[:-2] if text.endswith(".0") and text[:-2].isdecimal() else text
 
 
-def amount(text: str, decimal: str | None = None) -> int | None:
+def amount(text: str, decimal: str | None = None) -> int:
     """A count, rounded to a whole number. Give the file's `decimal` mark where fractions can occur."""
     if text.isdecimal() and len(text) < 10:
         return int(text)
-    spelling = label(text)
-    if spelling is None:
-        return None
+    spelling = text.strip()
     if not isinstance(text, Number) and (grouped := _GROUPED.fullmatch(spelling)):
         if grouped[2] == decimal and spelling.index(grouped[2]) == len(spelling) - 4:
             raise CellError(
@@ -61,10 +56,8 @@ def amount(text: str, decimal: str | None = None) -> int | None:
     )
 
 
-def boolean(text: str) -> bool | None:
-    spelling = label(text)
-    if spelling is None:
-        return None
-    if spelling.lower() not in _BOOLEANS:
+def boolean(text: str) -> bool:
+    spelling = text.strip().lower().removesuffix(".0")
+    if spelling not in _BOOLEANS:
         raise CellError(f"{quoted(text)} is neither true nor false.", "Write true or false.")
-    return _BOOLEANS[spelling.lower()]
+    return _BOOLEANS[spelling]

@@ -6,12 +6,12 @@ import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import datetime, time
+from decimal import ROUND_HALF_UP, Decimal, localcontext
 from itertools import islice
 from typing import Any
 from zipfile import BadZipFile, ZipFile
 
 from openpyxl import load_workbook
-from openpyxl.utils.escape import unescape
 
 from evalcore.errors import InputError
 from evalcore.files.headers import HEAD_ROWS, Vocabulary
@@ -21,6 +21,7 @@ from evalcore.files.source import (
     MB,
     CellError,
     ErrorValue,
+    Formatted,
     Number,
     Row,
     Source,
@@ -35,7 +36,11 @@ MAX_UNPACKED = 200 * MB
 MAX_PACKING = 300
 
 _LAST_ROW = 1_048_576
-_FIXED_DIGITS = re.compile(r"(0+)(?:\.(0+))?")
+# A code such as _x000B_. XlsxWriter guards only the first of two that overlap, and none before a control's.
+_CODE = re.compile(r"_x005F(_x[0-9a-f]{4}_)|_x([0-9a-f]{4})_(?!x(?:00[01][0-9a-f]|FFF[EF])_)", re.IGNORECASE)
+# In a number format: padding and colours, which show nothing, and the marks around literal text.
+_UNSEEN = re.compile(r'"([^"]*)"|\\(.)|\[\$([^]-]*)[^]]*]|[_*].|\[[A-Za-z]+]')
+_DIGITS = re.compile(r"([^0#?@]*)(#,##)?(0+)(?:\.(0+))?([^0#?,][^0#?]*|)")
 # What openpyxl lets through from a file that is not a sound workbook.
 _DAMAGE = (BadZipFile, zlib.error, EOFError, SyntaxError, LookupError, ValueError, TypeError, RuntimeError)
 
@@ -46,6 +51,11 @@ class XlsxFile:
     def __init__(self, source: Source, vocabulary: Vocabulary) -> None:
         self._source = source
         with self._open() as book:
+            if not book.worksheets:
+                raise InputError(
+                    f"{source.name} has no sheet that evalcore can read, as when it is a Strict Open XML workbook.",
+                    "In Excel, save it as the type Excel Workbook (.xlsx).",
+                )
             heads = {
                 sheet.title: head
                 for sheet in book.worksheets
@@ -97,29 +107,49 @@ class XlsxFile:
                 ).at(self._source.name, number)
             if not row:
                 continue
-            cells = [_shown(cell) for cell in row]
+            cells = [_text(cell) for cell in row]
             if max(map(len, cells)) > MAX_CELL:
                 raise too_long("text of a cell", MAX_CELL).at(self._source.name, number)
             if any(map(str.strip, cells)):
                 yield number, [*cells]
 
 
-def _shown(cell: Any) -> str:
+def _text(cell: Any) -> str:
     value = cell.value
     if value is None:
         return ""
     if isinstance(value, str):
-        return ErrorValue(value) if cell.data_type == "e" else storable(unescape(value))
+        text = _CODE.sub(lambda code: code[1] or chr(int(code[2], 16)), value)
+        return ErrorValue(value) if cell.data_type == "e" else storable(text)
     if isinstance(value, bool):
         return str(value).upper()
-    if isinstance(value, datetime):
-        return str(value.date() if value.time() == time() else value)
     if not isinstance(value, int | float):
-        return str(value)
+        date = Formatted(value.date() if isinstance(value, datetime) and value.time() == time() else value)
+        if cell.number_format.replace("\\", "") == "yyyy-mm-dd":
+            date.shown = date[:10]
+        return date
     if abs(value) >= 1e15:  # Excel has dropped digits, and the spelling says so.
         return Number(f"{value:.14E}")
-    if digits := _FIXED_DIGITS.fullmatch(cell.number_format):
-        decimals = len(digits[2] or "")
-        if round(value, decimals) == value:
-            return Number(f"{value:0{len(digits[0])}.{decimals}f}")
-    return Number(f"{value:.15g}")
+    digits = f"{value:.15g}"
+    if cell.number_format.lower() in ("general", "@"):
+        return Number(digits)
+    shown = _shown(Decimal(digits), cell.number_format)
+    # An id such as 0042 keeps its zeros.
+    number = Formatted(shown if shown and shown.isdecimal() and int(shown) == value else digits)
+    number.shown = shown
+    return number
+
+
+def _shown(value: Decimal, number_format: str) -> str | None:
+    """As an English Excel shows digits with text around them. None for other formats, such as fractions."""
+    first, *others = _UNSEEN.sub(r"\1\2\3", number_format).split(";")
+    found = _DIGITS.fullmatch(first)
+    if not found or "[" in first or (others and value <= 0):
+        return None
+    before, grouped, whole, decimals, after = found.groups("")
+    if "%" in re.sub(r'"[^"]*"|\\.', "", number_format):
+        value *= 100
+    width = len(f"{whole}.{decimals}".rstrip("."))
+    with localcontext(rounding=ROUND_HALF_UP):
+        digits = format(abs(value), f"0{width}{',' if grouped else ''}.{len(decimals)}f")
+    return f"{'-' if value < 0 else ''}{before}{digits}{after}".strip()

@@ -21,7 +21,6 @@ MAX_ROWS = 1_048_575
 MAX_CELL = 32_767
 
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_NEEDS_CODE = re.compile(f"{_CONTROL.pattern}|\r|_(?=x[0-9A-Fa-f]{{4}})")
 _CUT = f"Text was cut at Excel's limit of {MAX_CELL:,} characters"
 _ESCAPED = "Control characters were written as codes such as _x000B_"
 _CELLS_NAMED = 10
@@ -48,18 +47,12 @@ def _close(book: Workbook) -> None:
         raise wrapped.args[0] from None
 
 
-def _with_codes(value: object) -> str:
-    return _NEEDS_CODE.sub(lambda found: f"_x{ord(found[0]):04X}_", str(value))
-
-
 class _Sheet:
     def __init__(self, book: Workbook, columns: Sequence[Column], zone: ZoneInfo) -> None:
         self.rows = 0
         self._columns = columns
         self._zone = zone
         self._sheet = book.add_worksheet()
-        # XlsxWriter's own escaping garbles text such as _x0041_x0042_, where two codes overlap.
-        self._sheet._escape_control_characters = _with_codes
         self._time = book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
         # Formatted as text, a cell stays text when someone types 0042 or =1+1 into it.
         self._text = book.add_format({"num_format": "@"})

@@ -1,13 +1,21 @@
-"""Importing cases from a file, with a preview and a choice of columns."""
+"""Importing cases from a file, with a choice of columns and a preview of what changes."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
 
 import streamlit as st
 
 from evalcore import wording
-from evalcore.files.cases import MAX_BYTES, MAX_ROWS, preview_cases
+from evalcore.drafts import Row
+from evalcore.files.cases import MAX_BYTES, MAX_ROWS, Preview, preview_cases, read_cases
 from evalcore.files.source import MB, Upload
+from evalcore.models.cases import Case
 from evalcore.ui import html, url
 from evalcore.ui.session import App, attempt, done
 
+_T = TypeVar("_T")
+
+_CHANGES_SHOWN = 200
 _FIELDS = {
     "inbound_text": "Question",
     "name": "Name",
@@ -21,6 +29,9 @@ _FIELDS = {
     "must_not_contain": "Must not contain",
     "expected_intent": "Expected intent",
     "expected_document": "Expected document",
+    "person_id": "Person's id",
+    "org_id": "Organisation",
+    "source_log_id": "Call",
 }
 
 
@@ -34,41 +45,90 @@ def import_cases(app: App, suite: str | None) -> None:
         return
     upload = Upload(file.name, file)
     with attempt():
-        if st.session_state.get("preview", [None])[0] != file.file_id:
-            with st.spinner("Reading the file…"):
-                st.session_state["preview"] = (file.file_id, preview_cases(upload))
-        preview = st.session_state["preview"][1]
+        preview = _read_once("preview", file.file_id, lambda: preview_cases(upload))
         html.show("table", preview.headers, preview.rows[:5])
-        for notice in preview.notices:
-            html.notice("note", notice)
-
-        columns: dict[str, str | None] = {}
-        matched = preview.columns["inbound_text"] or preview.columns["messages"]
-        with st.expander("Which column is what", expanded=not matched), st.container(horizontal=True):
-            for field, label in _FIELDS.items():
-                options = [None, *dict.fromkeys(preview.headers)]
-                header = st.selectbox(
-                    label,
-                    options,
-                    options.index(preview.columns[field]),
-                    lambda header: "Not in the file" if header is None else header,
-                    key=f"column_{file.file_id}_{field}",
-                    width=250,
-                )
-                if header != preview.columns[field]:
-                    columns[field] = header
-        found = [
-            f"{_FIELDS[f].lower()} from “{h}”"
-            for f, h in (preview.columns | columns).items()
-            if h and f in _FIELDS
-        ]
-        html.show(
-            "quiet", f"Reads {', '.join(found)}." if found else "Pick the column that holds the questions."
+        header = None
+        if preview.doubtful_heading:
+            answer = st.radio(
+                "What is the first row?", ["A header", "A question"], None, key=f"first_{file.file_id}"
+            )
+            if answer is None:
+                return
+            header = answer == "A header"
+            preview = _read_once(
+                "answered", (file.file_id, header), lambda: preview_cases(upload, header=header)
+            )
+        picked = _pick_columns(preview, f"{file.file_id}_{header}")
+        rows = _read_once(
+            "rows", (file.file_id, header, picked), lambda: read_cases(upload, picked, header=header)
         )
-        name = st.text_input("Add them to a suite (optional)", suite or "").strip() or None
+        for notice in rows.notices:
+            html.notice("warning", notice)
 
-        if st.button(f"Import {wording.counted(preview.row_count, 'row')}", type="primary"):
+        # An export says itself which suites its cases are in, and the open suite must not overrule that.
+        is_export = all((preview.columns | picked)[field] for field in ("id", "suites"))
+        name = (
+            st.text_input("Add them to a suite (optional)", "" if is_export else suite or "").strip() or None
+        )
+        _show_plan(app.work.plan_import(rows, suite=name))
+        if st.button(f"Import {wording.counted(preview.row_count, 'row')}", "import_rows", type="primary"):
             with st.spinner("Importing…"):
-                saved = app.work.import_cases(upload, suite=name, columns=columns)
-            url.put(suite=name, q=None, page=None, open=None)
+                saved = app.work.import_cases(upload, suite=name, columns=picked, header=header)
+            still_used = any(suite in case.suites for case in saved.cases)
+            url.put(suite=name or (suite if still_used else None), q=None, page=None, open=None)
             done(str(saved))
+
+
+def _read_once(name: str, choices: object, read: Callable[[], _T]) -> _T:
+    if st.session_state.get(f"import_{name}", [None])[0] != choices:
+        with st.spinner("Reading the file…"):
+            st.session_state[f"import_{name}"] = (choices, read())
+    return cast(_T, st.session_state[f"import_{name}"][1])
+
+
+def _pick_columns(preview: Preview, key: str) -> dict[str, str | None]:
+    """Gives the fields for which another column is picked than the one that was matched."""
+    picked = {}
+    matched = preview.columns["inbound_text"] or preview.columns["messages"]
+    options = list(dict.fromkeys(preview.headers))
+    with st.expander("Which column is what", expanded=not matched), st.container(horizontal=True):
+        for field, label in _FIELDS.items():
+            # Only a box without a default can be cleared.
+            st.session_state.setdefault(f"column_{key}_{field}", preview.columns[field])
+            header = st.selectbox(
+                label, options, None, key=f"column_{key}_{field}", placeholder="Not in the file", width=250
+            )
+            if header != preview.columns[field]:
+                picked[field] = header
+    if found := [
+        f"{_FIELDS[f].lower()} from “{h}”"
+        for f, h in (preview.columns | picked).items()
+        if h and f in _FIELDS
+    ]:
+        html.show("quiet", f"Reads {', '.join(found)}.")
+    return picked
+
+
+def _show_plan(plan: list[tuple[Case | None, Row]]) -> None:
+    changed = [(case, row) for case, row in plan if case and row]
+    added = sum(case is None for case, _ in plan)
+    html.show(
+        "lead",
+        f"This adds {wording.counted(added, 'case')}, changes {len(changed):,} "
+        f"and leaves {len(plan) - added - len(changed):,} as they are.",
+    )
+    changes = [
+        [case.name or case.inbound_text, _FIELDS[field], _spelled(was[field]), _spelled(value)]
+        for case, row in changed[:_CHANGES_SHOWN]
+        for was in [case.model_dump() | case.checks.model_dump()]
+        for field, value in sorted((row | row.get("checks", {})).items())
+        if field in _FIELDS
+    ]
+    if changes:
+        html.show("table", ["Case", "Field", "Now", "After the import"], changes)
+
+
+def _spelled(value: Any) -> str:
+    if isinstance(value, list):
+        value = " · ".join(item["content"] if isinstance(item, dict) else item for item in value)
+    return value or "(empty)"

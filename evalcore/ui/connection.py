@@ -6,7 +6,7 @@ from evalcore import wording
 from evalcore.files.logs import LogKind
 from evalcore.files.source import Upload
 from evalcore.files.times import DateOrder
-from evalcore.imports import import_logs
+from evalcore.imports import import_log_files, remove_logs
 from evalcore.scope import Source
 from evalcore.setup import setup_sql
 from evalcore.sources import choose_source
@@ -26,6 +26,8 @@ _DATES: dict[DateOrder | None, str] = {
 _CONNECT = """\
 SUPABASE_URL = "https://<project>.supabase.co"
 SUPABASE_KEY = "sb_secret_…"
+# Or, for any PostgreSQL:
+# EVALCORE_DATABASE_URL = "postgresql://…"
 EVALCORE_AGENT = "https://<your agent>/replay"
 EVALCORE_AGENT_TOKEN = "…"
 """
@@ -41,7 +43,7 @@ def checkup(app: App) -> None:
         _set_up(app)
     work = app.work
     settings = {
-        "Organisation": work.store.org or "All",
+        "Organisation": work.store.org,
         "Days in": str(work.zone),
         "History": f"The last {wording.counted(work.settings.history_limit, 'message')}",
         "Model": work.settings.model or "None: no text is sent to a model",
@@ -57,11 +59,16 @@ def source_switch(app: App) -> None:
     if st.button("Open the demo" if other == "demo" else "Open my imported logs", disabled=app.locked):
         choose_source(app.work.settings, other)
         _start_afresh()
+    if app.work.source == "imported" and st.button("Remove the imported logs", disabled=app.locked):
+        _remove(app)
 
 
 def own_data(app: App) -> None:
     if app.work.source == "connected":
         return
+    with st.container():
+        for notice in st.session_state.pop("left_out", []):
+            html.notice("warning", notice)
     left, right = st.columns(2)
     with left.card("Try it on exported logs", caption="They stay on this machine, apart from the demo."):
         _import(app)
@@ -102,17 +109,31 @@ def _import(app: App) -> None:
         html.notice("note", "Choose at least one file.")
         return
     with attempt():
-        said = []
-        for kind, file in files.items():
-            if file:
-                with st.spinner(f"Importing {kind}…"):
-                    imported = import_logs(app.work.settings, kind, Upload(file.name, file), dates=dates)
-                forget_cached()
-                replaced = f", {imported.replaced:,} replaced" if imported.replaced else ""
-                said.append(f"{kind.capitalize()}: {imported.added:,} added{replaced}.")
-                html.notice("ok", said[-1])
-        st.session_state["toast"] = " ".join(said)
+        with st.spinner("Importing…"):
+            uploads = {kind: Upload(file.name, file) for kind, file in files.items() if file}
+            imported = import_log_files(app.work.settings, uploads, dates=dates)
+        said = [
+            f"{kind.capitalize()}: {rows.added:,} added, {rows.replaced:,} replaced."
+            for kind, rows in imported.items()
+        ]
+        message = f"{' '.join(said)} The imported logs are open."
+        # A toast is Markdown and soon gone, so what was left out is said here.
+        if notices := [notice for rows in imported.values() for notice in rows.notices]:
+            st.session_state["left_out"] = notices
+            forget_cached()
+            done(message)
+        st.session_state["toast"] = message
         _start_afresh()
+
+
+@st.dialog("Remove the imported logs")
+def _remove(app: App) -> None:
+    st.write("This removes all imported calls, messages and feedback. Test cases and runs stay.")
+    if st.button("Remove for good", type="primary"):
+        with attempt():
+            remove_logs(app.work.settings)
+            forget_cached()
+            done("The imported logs are removed.")
 
 
 def _start_afresh() -> None:

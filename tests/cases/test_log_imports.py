@@ -3,6 +3,7 @@
 from contextlib import closing
 from datetime import date
 
+import psycopg
 import pytest
 
 import evalcore
@@ -11,6 +12,7 @@ from evalcore.errors import InputError
 from evalcore.imports import import_logs
 from evalcore.settings import load_settings
 from evalcore.sources import choose_source, current_source, local_server
+from tests.cli.driver import in_process
 
 CALLS = "id,message_id,user_message,response_text,intent,created_at\n"
 FILES = {
@@ -105,3 +107,32 @@ def test_logs_are_not_imported_while_an_organisation_is_set(settings, tmp_path):
     (tmp_path / "calls.csv").write_text(FILES["calls"])
     with pytest.raises(InputError, match="An organisation is set"):
         import_logs(settings.model_copy(update={"org_id": "a"}), "calls", tmp_path / "calls.csv")
+
+
+def test_a_column_that_a_second_import_lacks_stays_and_one_that_is_not_read_is_named(settings, load):
+    load("calls", CALLS + "again,m1,Qzx?,Old,leave,2026-06-01\n")
+    imported = load("calls", "id,created_at,question,reply,cost\nagain,2026-06-01,Qzx?,New,3\n")
+    with evalcore.connect(settings) as app:
+        assert [(call.reply, call.intent) for call in app.search("qzx").calls] == [("New", "leave")]
+    assert imported.notices == ["calls.csv has columns that are not read: 'cost'."]
+
+
+def test_a_feedback_table_of_an_earlier_release_takes_raters_and_withdrawn_votes(settings, load):
+    load("feedback", FILES["feedback"])
+    with psycopg.connect(local_server(settings.home).url("imported"), autocommit=True) as connection:
+        connection.execute("alter table ai_feedback drop if exists person_id, alter rating set not null")
+        connection.execute("update evalcore.installation set revision = 'earlier'")
+        load("feedback", "id,message_id,rating,user_id,created_at\nf2,4,,ann,2026-06-01\n")
+        rows = connection.execute("select id, rating, person_id from ai_feedback order by id").fetchall()
+    assert rows == [("f1", "negative", None), ("f2", None, "ann")]
+
+
+def test_the_command_removes_the_logs_and_leaves_the_cases(settings, load):
+    load("calls", FILES["calls"])
+    with evalcore.connect(settings) as app:
+        [case] = app.add_cases(calls=["c1"]).cases
+        assert "Nothing was removed" in in_process(settings.as_environment(), ["remove-logs"]).refusal()
+        assert app.search().calls
+        for _ in range(2):
+            assert in_process(settings.as_environment(), ["remove-logs", "--yes"]).status == 0
+        assert (app.search().calls, app.thumbs_down(window=JUNE), app.case(case.id)) == ([], [], case)

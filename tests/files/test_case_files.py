@@ -172,7 +172,7 @@ def test_columns_without_a_header_keep_their_first_row():
 
 def test_only_what_the_file_has_is_set():
     source = upload('id,naam,vraag,moet bevatten\n7,x,q,"25 dagen\nHR"\n')
-    (draft,) = read_cases(source, {"name": None})
+    (draft,) = read_cases(source, {"name": None, "id": "id"})
     assert draft.model_dump(exclude_unset=True) == {
         "id": "7",
         "inbound_text": "q",
@@ -209,7 +209,7 @@ def test_a_workbook_gives_the_text_that_it_shows():
     cells = {"B1": "Tests", "B3": "Naam", "C3": "Vraag", "B4": (42, "0000"), "C4": (1.5, "0.00")}
     source = workbook({"A1": "Read me"}, cells)
     assert [(draft.name, draft.inbound_text) for draft in read_cases(source)] == [("0042", "1.50")]
-    assert "not 'Sheet1'" in preview_cases(source).notices[0]
+    assert "not 'Sheet1'" in read_cases(source).notices[0]
 
 
 @pytest.mark.parametrize(
@@ -221,8 +221,8 @@ def test_a_workbook_gives_the_text_that_it_shows():
         ("a.csv", "question,history\na,[]\n\nb,[{\n", "row 4, column 'history': this is not valid JSON"),
         ("a.csv", "question,\nHi, there,\n", "row 2: the row has 3 cells"),
         ("a.csv", "name,question\na,\n", "row 2, column 'question': the question is empty"),
-        ("a.csv", "id,question\n1.2E+17,a\n", "column 'id': a spreadsheet has rounded"),
-        ("a.csv", "id,question\n1,a\n1,b\n", "row 3, column 'id': row 2 has the id"),
+        ("a.csv", "id,question,last_run_at\n1.2E+17,a,\n", "column 'id': a spreadsheet has rounded"),
+        ("a.csv", "id,question,last_run_at\n1,a,\n1,b,\n", "row 3, column 'id': row 2 has the id"),
         ("a.csv", "vraag,Vraag\na,b\n", "more than one column called"),
         ("a.csv", "vraag\n#NAAM?\n", "shows the error"),
         ("a.csv", "vraag\n", "no cases"),

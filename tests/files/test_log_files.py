@@ -103,7 +103,9 @@ def test_one_telling_date_settles_every_row(form):
 
 
 def test_a_date_that_reads_two_ways_needs_a_choice():
-    with pytest.raises(InputError, match=r"row 2, column 'created_at'.*two ways.*--dates day-first"):
+    with pytest.raises(
+        InputError, match=r"row 2, column 'created_at'.*two ways.*the day or the month comes first"
+    ):
         times("01/02/2026", "03/04/2026")
     assert times("01/02/2026", dates="day-first") == [datetime(2026, 2, 1, tzinfo=ZONE)]
     assert times("01/02/2026", dates="month-first") == [datetime(2026, 1, 2, tzinfo=ZONE)]

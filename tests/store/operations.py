@@ -58,7 +58,7 @@ def on_logs(w, of):
 def on_the_store(w, of, folder):
     """Each works on what evalcore keeps, and gives whatever it finds."""
     file = folder / "cases.csv"
-    file.write_text(f"id,question,org_id\n{of.case},An imported question,{of.org_id}\n")
+    file.write_text(f"id,question\n{of.case},An imported question\n")
     draft = CaseDraft(inbound_text="A written question", org_id=of.org_id)
     return {
         "cases": lambda: (w.cases(), w.cases(of.suite), w.cases(ids=[of.case])),
