@@ -8,6 +8,7 @@ from pydantic import Field
 
 from evalcore.calls import Calls, Turn
 from evalcore.drafts import changed_row, name_for, new_row, planned_rows, suite_names
+from evalcore.erasure import not_erased
 from evalcore.errors import InputError, NotFoundError
 from evalcore.issues import Issues
 from evalcore.models.base import Model
@@ -87,7 +88,7 @@ class Cases(Calls, Issues):
         turns = self.turns(calls=calls, feedback=feedback)
         usable = replayable(turns)
         # A call may be named twice: by itself, and by a rating of its question or of its reply.
-        distinct = {turn.call_id or id(turn): turn for turn in usable}
+        distinct = {turn.call_id or id(turn): turn for turn in not_erased(store, usable)}
         rows = [_row_of(turn) | {"suites": suites} for turn in distinct.values()]
         ids, added = [], 0
         for start in range(0, len(rows), _TURNS_A_REQUEST):
@@ -97,9 +98,7 @@ class Cases(Calls, Issues):
             added += answer["added"]
         return Saved(cases=self._read_back(ids), added=added, without_question=len(turns) - len(usable))
 
-    def save_case(
-        self, draft: CaseDraft, *, was: Case | None = None, conversation_id: str | None = None
-    ) -> Case:
+    def save_case(self, draft: CaseDraft, *, was: Case | None = None) -> Case:
         """Add a case, or change the fields that are set on a draft with an id.
 
         `was` is the case as the draft's writer saw it: only what they changed in that is saved.
@@ -110,7 +109,7 @@ class Cases(Calls, Issues):
             if was and now.name != was.name and not draft.name:
                 row.pop("name", None)  # Someone has named it meanwhile.
         else:
-            row = new_row(draft) | {"conversation_id": conversation_id}
+            row = new_row(draft)
         return self.case(self._editing().call("save_cases", cases=[row])["ids"][0])
 
     def save_cases(

@@ -47,7 +47,7 @@ def changed_row(draft: CaseDraft, was: Case) -> Row:
     name = draft.name if "name" in fields else was.name
     # A name that was made from the question goes on following it.
     if was.name and (not name or name == was.name == name_for(was.inbound_text)):
-        name = name_for(draft.inbound_text)
+        name = name_for(row.get("inbound_text", was.inbound_text))
     if name != was.name:
         row["name"] = name
     checks = draft.checks.model_dump(exclude_unset=True) if "checks" in fields else {}

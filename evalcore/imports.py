@@ -14,6 +14,7 @@ from evalcore.models.base import Model
 from evalcore.models.cases import Case
 from evalcore.settings import Settings
 from evalcore.sources import choose_source, current_source, index_local, local_server, open_store
+from evalcore.wording import counted
 
 if TYPE_CHECKING:
     import psycopg
@@ -94,33 +95,38 @@ def import_log_files(
 ) -> dict["LogKind", Imported]:
     """The same for a file of each kind: all of them, or none."""
     from evalcore.files.logs import LOG_COLUMNS, read_logs
+    from evalcore.store.local.wipe import wipe
 
     if unknown := files.keys() - _TABLES.keys():
         raise InputError(f"{unknown.pop()!r} cannot be imported.", f"Choose from {', '.join(_TABLES)}.")
     imported = {}
-    with _changing_logs(settings) as connection:
-        for kind, given in files.items():
-            file = Path(given) if isinstance(given, str) else given
-            rows = read_logs(kind, file, zone=settings.timezone, dates=dates)
-            imported[kind] = _load(connection, _TABLES[kind], LOG_COLUMNS[kind], rows, file.name)
+    with _imported_logs(settings) as connection:
+        with connection.transaction():
+            for kind, given in files.items():
+                file = Path(given) if isinstance(given, str) else given
+                rows = read_logs(kind, file, zone=settings.timezone, dates=dates)
+                imported[kind] = _load(connection, _TABLES[kind], LOG_COLUMNS[kind], rows, file.name)
+            [(erased,)] = connection.execute("select evalcore.forget_reimported()")
+        if erased:
+            wipe(connection)
+            imported[kind].notices.append(f"Left out: {counted(erased, 'row')} that had been erased.")
     choose_source(settings, "imported")
     return imported
 
 
 def remove_logs(settings: Settings) -> None:
     """Remove all imported logs, and what a model made of them. Cases and runs stay."""
+    from evalcore.store.local.wipe import wipe
+
     tables = ", ".join(f"public.{table}" for table in _TABLES.values())
-    with _changing_logs(settings) as connection:
+    with _imported_logs(settings) as connection:
         connection.execute(f"truncate {tables}, evalcore.diagnoses, evalcore.embeddings".encode())
-        # The planner keeps samples of the text, and leaves them when a table is empty.
-        connection.execute(
-            "delete from pg_statistic where starelid = any (%s::regclass[])", [f"{{{tables}}}"]
-        )
+        wipe(connection)
 
 
 @contextmanager
-def _changing_logs(settings: Settings) -> Iterator["psycopg.Connection[Any]"]:
-    """One transaction on the imported logs."""
+def _imported_logs(settings: Settings) -> Iterator["psycopg.Connection[Any]"]:
+    """A connection on which to change them, for one process at a time."""
     if current_source(settings) == "connected":
         raise InputError(
             "A database is connected, and logs are never imported into it.",
@@ -134,7 +140,7 @@ def _changing_logs(settings: Settings) -> Iterator["psycopg.Connection[Any]"]:
     store = open_store(settings, "imported")
     transport = cast("PostgresTransport", store.transport)
     with closing(transport), local_server(settings.home).lock("import"):
-        with transport.connection() as connection, connection.transaction():
+        with transport.connection() as connection:
             yield connection
         index_local(store, transport)
 

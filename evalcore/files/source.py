@@ -114,7 +114,7 @@ def open_text(source: Source) -> Iterator[TextIO]:
         encoding = guess["encoding"]
         # A few letters do not tell one old encoding from another, and a wrong guess would be stored for good.
         if not encoding or (
-            guess["confidence"] < 0.5
+            guess["confidence"] < 0.3
             and sample.decode(encoding, "ignore") != sample.decode("cp1252", "replace")
         ):
             raise InputError(

@@ -7,7 +7,7 @@ from evalcore.files.source import CellError, Number, quoted
 
 NULLS = frozenset({"", "null", "NULL", "\\N"})
 # What pandas, R and Excel write for a missing value. A name can be spelled like this too.
-MISSING = NULLS | {"NaN", "nan", "NaT", "NA", "<NA>", "#N/A"}
+MISSING = NULLS | {"NaN", "nan", "NaT", "NA", "<NA>", "#N/A", "N/A", "n/a"}
 TRUE = "true t yes y 1 waar ja wahr vrai verdadero verdadeiro vero"
 FALSE = "false f no n 0 onwaar nee falsch nein faux falso"
 

@@ -110,7 +110,11 @@ def _history_editor() -> list[Message]:
     rows: dict[int, Message] = st.session_state["history_rows"]
     history = []
     st.caption("The conversation before it, oldest first" if rows else "No conversation comes before it.")
-    box = st.container()
+    long = len(rows) > 2
+    # The key changes with each new message, which scrolls the box to its end again.
+    box = st.container(
+        height=260 if long else "content", border=long, autoscroll=True, key=f"history_{max(rows, default=0)}"
+    )
     for key, message in rows.items():
         with box.container(horizontal=True, vertical_alignment="bottom", wrap=False):
             text = st.text_area(_ROLES[message.role], message.content, height="content", key=f"message_{key}")

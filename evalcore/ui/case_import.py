@@ -63,7 +63,7 @@ def import_cases(app: App, suite: str | None) -> None:
             "rows", (file.file_id, header, picked), lambda: read_cases(upload, picked, header=header)
         )
         for notice in rows.notices:
-            html.notice("warning", notice)
+            html.notice("note", notice)
 
         # An export says itself which suites its cases are in, and the open suite must not overrule that.
         is_export = all((preview.columns | picked)[field] for field in ("id", "suites"))
@@ -71,7 +71,7 @@ def import_cases(app: App, suite: str | None) -> None:
             st.text_input("Add them to a suite (optional)", "" if is_export else suite or "").strip() or None
         )
         _show_plan(app.work.plan_import(rows, suite=name))
-        if st.button(f"Import {wording.counted(preview.row_count, 'row')}", "import_rows", type="primary"):
+        if st.button(f"Import {wording.counted(preview.row_count, 'row')}", "import_cases", type="primary"):
             with st.spinner("Importing…"):
                 saved = app.work.import_cases(upload, suite=name, columns=picked, header=header)
             still_used = any(suite in case.suites for case in saved.cases)
@@ -125,7 +125,8 @@ def _show_plan(plan: list[tuple[Case | None, Row]]) -> None:
         if field in _FIELDS
     ]
     if changes:
-        html.show("table", ["Case", "Field", "Now", "After the import"], changes)
+        with st.container(height=260 if len(changes) > 6 else "content", border=False):
+            html.show("table", ["Case", "Field", "Now", "After the import"], changes)
 
 
 def _spelled(value: Any) -> str:

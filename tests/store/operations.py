@@ -1,6 +1,7 @@
 """Every operation of a Workspace that reaches the store, on the things of one furnished person."""
 
 from evalcore import CaseDraft, Selection, Window
+from evalcore.files.cases import read_cases
 
 SUBJECTS = ("calls", "feedback", "issues", "cases", "results")
 
@@ -66,6 +67,7 @@ def on_the_store(w, of, folder):
         "save_cases": lambda: w.save_cases([draft.model_copy(update={"id": of.case})], suite=of.suite),
         "save_case as new": lambda: w.save_case(draft),
         "import_cases": lambda: w.import_cases(file),
+        "plan_import": lambda: [case for case, _ in w.plan_import(read_cases(file))],
         "try_variation": lambda: w.try_variation(draft),
         "run of a suite": lambda: w.run(of.suite),
         "runs": w.runs,

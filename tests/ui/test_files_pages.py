@@ -72,6 +72,7 @@ def test_saving_a_department_keeps_the_check_that_a_colleague_added_meanwhile(us
 
     user.press("Edit")
     for _ in range(2):
+        user.dialog.get_by_role("textbox", name="User").first.click()
         user.press("Earlier agent message")
         expect(user.dialog.get_by_role("textbox", name="Agent").last).to_be_in_viewport(ratio=0.9)
 

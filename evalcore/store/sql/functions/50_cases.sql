@@ -148,6 +148,7 @@ begin
         source := coalesce('call ' || (given->>'source_log_id'), 'rating ' || (given->>'feedback_id'));
         saved := coalesce(given->>'id', sources->>source);
         if saved is null then
+            perform evalcore.refuse_erased(org, given);
             saved := evalcore.insert_case(given);
             added := added + 1;
         elsif given ? 'id' then
