@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import Field, ValidationError
 
-from evalcore.agents.language_model import LanguageModel, with_model
+from evalcore.agents.language_model import LanguageModel, PromptRefusedError, with_model
 from evalcore.calls import Calls, Turn
 from evalcore.erasure import not_erased, traces_of
 from evalcore.errors import ModelError
@@ -32,7 +32,7 @@ class Diagnosed(Model):
     diagnoses: dict[str, str]
     """By feedback id."""
     failure: str | None
-    """Why some have none. The others are saved; the work stops when four in a row fail."""
+    """Why some have none. The others are saved; the work stops when the model fails four in a row."""
 
 
 def undiagnosed(ratings: Sequence[RatedTurn]) -> list[str]:
@@ -62,7 +62,7 @@ class Diagnoses(Calls):
             failures += [answer for answer in answers if isinstance(answer, ModelError)]
             if progress:
                 progress(len(found))
-            if not rows:
+            if not rows and not any(isinstance(answer, PromptRefusedError) for answer in answers):
                 break
         return Diagnosed(diagnoses=found, failure=str(failures[-1]) if failures else None)
 
@@ -85,7 +85,7 @@ async def _ask(turn: Turn, model: LanguageModel) -> str | ModelError:
         said = await model.complete(
             _INSTRUCTIONS, [Message(role="user", content=json.dumps(record, ensure_ascii=False))]
         )
-        text = said.text.removeprefix("```json").strip("`\n ")
+        text = said.text[said.text.find("{") : said.text.rfind("}") + 1]
         return _Answer.model_validate_json(text).diagnosis.strip()
     except ModelError as error:
         return error

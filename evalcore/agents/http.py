@@ -87,6 +87,12 @@ class HttpAgent:
             raise self._failure(response)
         body = _json(response.text)
         promise = body if succeeded and isinstance(body, dict) else {}
+        if succeeded and response.text.lstrip().startswith("<") and not vouched_for:
+            raise AgentError(
+                f"{self._name} answered with a web page, and not with an agent's handshake.",
+                "Set EVALCORE_AGENT to the agent's own endpoint, not to its site or a sign-in page. "
+                'It answers a GET with {"dryRun": true}.',
+            )
         if promise.get("dryRun") is not True and not vouched_for:
             raise AgentError(
                 f"{self._name} does not promise a dry run, so a replay could file leave or send messages.",

@@ -5,6 +5,7 @@ import re
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import groupby
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import Field, FiniteFloat
@@ -23,12 +24,14 @@ _T = TypeVar("_T")
 # A token is at least one byte, so these keep within the API's limits in tokens without a tokenizer.
 MAX_TEXT_BYTES = 8_000
 MAX_BATCH_BYTES = 300_000
-MAX_BATCH_TEXTS = 2_048
+# Gemini takes no more.
+MAX_BATCH_TEXTS = 100
 
 _CHECK_SERVICE = "Check OPENAI_BASE_URL and that the service is running, then try again."
 _CHECK_KEY = "Check OPENAI_API_KEY, and that it may use this model."
 _CHECK_MODEL = "Check the model's name and OPENAI_BASE_URL."
 _TRY_AGAIN = "Try again, or choose another model."
+_OTHER_MODEL = "Leave this text out, or choose another model."
 _REMEDIES = {
     400: _CHECK_MODEL,
     401: _CHECK_KEY,
@@ -36,10 +39,16 @@ _REMEDIES = {
     404: _CHECK_MODEL,
     429: "Wait a moment, or check the account's quota.",
 }
-_UNFINISHED = {
-    "length": "was cut off at its length limit",
-    "content_filter": "was stopped by a content filter",
-}
+_ABOUT_THE_PROMPT = re.compile("content_filter|content_policy|context_length|maximum context length")
+_ABOUT_THE_ROLES = re.compile("alternate|system role|assistant roles", re.I)
+# Some chat templates put the opening tag into the prompt, so that the answer has only the closing one.
+_THINKING = re.compile(
+    r"\A\s*(<(think|thinking|thought)>.*?(</\2>|\Z)|\[THINK].*?\[/THINK]|((?!<think>).)*?</think>)", re.S
+)
+
+
+class PromptRefusedError(ModelError):
+    """The service works, and turns this one text away."""
 
 
 class Completion(Model):
@@ -49,9 +58,21 @@ class Completion(Model):
 
 
 # The SDK does not validate what a service answers, so the parts that are used are checked here.
+class _Part(Model):
+    type: str
+    text: str = ""
+
+
 class _Said(Model):
-    content: str | None = None
+    content: str | list[_Part] | None = None
     refusal: str | None = None
+
+    def answer(self) -> str:
+        """Without the reasoning that came before it."""
+        text = self.content or ""
+        if isinstance(text, list):
+            text = "".join(part.text for part in text if part.type == "text")
+        return _THINKING.sub("", text).strip()
 
 
 class _Choice(Model):
@@ -70,12 +91,17 @@ class _Chat(Model):
 
 
 class _Embedding(Model):
-    index: int
+    index: int | None = None
     embedding: list[FiniteFloat] = Field(min_length=1)
 
 
 class _Embeddings(Model):
     data: list[_Embedding]
+
+    def numbered(self) -> list[tuple[int, list[float]]]:
+        """Gemini leaves an index of 0 out, and some services all of them."""
+        has_indexes = any(item.index is not None for item in self.data)
+        return sorted((e.index or 0 if has_indexes else n, e.embedding) for n, e in enumerate(self.data))
 
 
 class LanguageModel:
@@ -86,20 +112,26 @@ class LanguageModel:
         self._timeout = timeout
         self._retries = retries
         self._knows_store = True
+        self._needs_alternation = False
         self._client: AsyncOpenAI | None = None
 
     async def complete(self, system: str, messages: Sequence[Message]) -> Completion:
         model = _chosen(self._settings.model, "EVALCORE_MODEL")
         turns: list[Any] = [{"role": "system", "content": storable(system)}]
+        # A history that was cut may start with a reply, which many chat templates refuse.
+        if messages[0].role == "assistant":
+            turns.append({"role": "user", "content": "…"})
         turns += [{"role": message.role, "content": storable(message.content)} for message in messages]
         with self._explained():
             chat = _Chat.model_validate_json(await self._chat(model, turns))
         said, ending = chat.choices[0].message, chat.choices[0].finish_reason
         if said.refusal:
             raise ModelError(f"The model refused: “{excerpt(said.refusal, self._settings)}”.", _TRY_AGAIN)
-        if ending in _UNFINISHED:
-            raise ModelError(f"The model's answer {_UNFINISHED[ending]}.", _TRY_AGAIN)
-        if not (text := (said.content or "").strip()):
+        if ending == "content_filter":
+            raise PromptRefusedError("The model's answer was stopped by a content filter.", _OTHER_MODEL)
+        if ending == "length":
+            raise ModelError("The model's answer was cut off at its length limit.", _TRY_AGAIN)
+        if not (text := said.answer()):
             raise ModelError("The model answered with no text.", _TRY_AGAIN)
         tokens = chat.usage.total_tokens if chat.usage else None
         return Completion(text=text, tokens=tokens or None, model=chat.model or model)
@@ -112,10 +144,10 @@ class LanguageModel:
             with self._explained():
                 embeddings = self._connect().embeddings.with_raw_response
                 response = await embeddings.create(model=model, input=batch, encoding_format="float")
-                items = sorted(_Embeddings.model_validate_json(response.content).data, key=lambda e: e.index)
-            if [item.index for item in items] != list(range(len(batch))):
+                items = _Embeddings.model_validate_json(response.content).numbered()
+            if [index for index, _ in items] != list(range(len(batch))):
                 raise ModelError("The embedding model did not give one vector for each text.", _CHECK_MODEL)
-            vectors += [item.embedding for item in items]
+            vectors += [vector for _, vector in items]
         if len({len(vector) for vector in vectors}) > 1:
             raise ModelError("The embedding model gave vectors of different lengths.", _CHECK_MODEL)
         return vectors
@@ -126,18 +158,25 @@ class LanguageModel:
             self._client = None
 
     async def _chat(self, model: str, turns: list[Any]) -> bytes:
-        from openai import APIStatusError
+        """What a compatible service refuses of the request's form is left out from then on."""
+        from openai import APIStatusError, omit
 
         create = self._connect().chat.completions.with_raw_response.create
-        if self._knows_store:
+        while True:
+            knows_store, alternating = self._knows_store, self._needs_alternation
+            messages = _alternating(turns) if alternating else turns
             try:
-                return (await create(model=model, messages=turns, store=False)).content
+                return (
+                    await create(model=model, messages=messages, store=False if knows_store else omit)
+                ).content
             except APIStatusError as error:
-                # Some compatible services refuse a field that they do not know.
-                if error.status_code not in (400, 422) or not re.search(r"\bstore\b", error.response.text):
+                status, said = error.status_code, error.response.text
+                if knows_store and status in (400, 422) and re.search(r"\bstore\b", said):
+                    self._knows_store = False
+                elif not alternating and status in (400, 422, 500) and _ABOUT_THE_ROLES.search(said):
+                    self._needs_alternation = True
+                else:
                     raise
-                self._knows_store = False
-        return (await create(model=model, messages=turns)).content
 
     def _connect(self) -> "AsyncOpenAI":
         from openai import AsyncOpenAI
@@ -169,8 +208,10 @@ class LanguageModel:
             status, remedy = error.status_code, _REMEDIES.get(error.status_code, _CHECK_SERVICE)
             # A refusal of the key quotes a part of it.
             said = "" if status == 401 else f": “{excerpt(error.response.text, self._settings)}”"
-            failure = ModelBusyError if status == 429 else ModelError
-            raise failure(f"The model's service answered HTTP {status}{said}.", remedy) from None
+            cause = f"The model's service answered HTTP {status}{said}."
+            if status == 400 and _ABOUT_THE_PROMPT.search(error.response.text):
+                raise PromptRefusedError(cause, _OTHER_MODEL) from None
+            raise (ModelBusyError if status == 429 else ModelError)(cause, remedy) from None
         except (openai.OpenAIError, httpx2.InvalidURL):
             raise ModelError("The model's service cannot be reached.", _CHECK_SERVICE) from None
         except UnicodeEncodeError:
@@ -199,6 +240,12 @@ def _chosen(model: str | None, variable: str) -> str:
             f"{variable} is not set, so no text is sent to a model.", "Set it to a model's name."
         )
     return model
+
+
+def _alternating(turns: list[Any]) -> list[Any]:
+    """User and assistant by turns, and no system: all that the templates of Gemma, Llama 2 and Mistral take."""
+    by_role = groupby(turns, key=lambda turn: "user" if turn["role"] == "system" else turn["role"])
+    return [{"role": role, "content": "\n\n".join(t["content"] for t in same)} for role, same in by_role]
 
 
 def _batches(texts: Sequence[str]) -> Iterator[list[str]]:

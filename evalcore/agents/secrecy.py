@@ -12,16 +12,17 @@ _EXCERPT_LENGTH = 300
 # Strict about the host, so that a password with a stray / or # in it cannot pass for one.
 _URL = re.compile(
     r"(?P<scheme>https?://)(?:(?P<login>[^/?#]*)@)?"
-    r"(?P<place>(?:\[[^]]*\]|[^/?#:]*)(?::\d+)?(?:/[^?#]*)?)"
+    r"(?P<host>(?:\[[^]]*\]|[^/?#:]*)(?::\d+)?)(?:/(?P<path>[^?#]*))?"
     r"(?:\?(?P<query>[^#]*))?(?:#.*)?",
     re.I,
 )
 
 
 def public_address(url: str) -> str:
-    """An http(s) URL without its user, password, query string and fragment."""
-    parts = _URL.fullmatch(url)
-    return parts["scheme"] + parts["place"] if parts else "(not a valid URL)"
+    """An http(s) URL's scheme, host and port. Any other part may be a secret, as a webhook's path is."""
+    if not (parts := _URL.fullmatch(url)):
+        return "(not a valid URL)"
+    return parts["scheme"] + parts["host"] + ("/***" if parts["path"] else "")
 
 
 def excerpt(text: str, settings: Settings) -> str:
@@ -41,6 +42,10 @@ def _secrets(settings: Settings) -> set[str]:
         if parts["login"]:
             user, _, password = parts["login"].partition(":")
             secrets += [password or user, b64encode(unquote(f"{user}:{password}").encode()).decode()]
+        if path := (parts["path"] or "").rstrip("/"):
+            # By itself, a short word such as "leave" is more likely the message's own.
+            segments = re.split("[/;=]", path)
+            secrets += [f"/{path}", *(s for s in segments if re.match(r".{8}|(?=.*\d).{4}", s))]
         if query := parts["query"]:
             # Blotting out the "2" of ?v=2 would garble every message.
             secrets += [query, *(value for value in re.findall("=([^&]*)", query) if len(value) > 3)]

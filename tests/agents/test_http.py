@@ -47,7 +47,7 @@ def test_a_turn_travels_in_camel_case_and_its_facts_come_back(http_agent):
 
 @pytest.mark.parametrize(
     "handshake",
-    [{}, {"dryRun": False}, {"dryRun": "true"}, {"dryRun": 1}, [], "<html>", (405, {"dryRun": True})],
+    [{}, {"dryRun": False}, {"dryRun": "true"}, {"dryRun": 1}, [], "OK", (405, {"dryRun": True})],
 )
 def test_an_agent_that_promises_no_dry_run_gets_no_turn(http_agent, handshake):
     http_agent.handshake = handshake
@@ -160,3 +160,12 @@ def test_the_client_puts_no_cap_on_concurrent_turns(http_agent):
     http_agent.respond = lambda _: str(everyone.wait())
     _, *answers = call(http_agent, *[request()] * 120)
     assert len({answer.reply for answer in answers}) == 120
+
+
+@pytest.mark.parametrize("page", ["<!DOCTYPE html><title>Sign in</title>", "\n<html>"])
+def test_a_web_page_is_no_reason_to_switch_the_dry_run_guard_off(http_agent, page):
+    http_agent.handshake = (200, page, {"Content-Type": "text/html"})
+    error = failure(http_agent)
+    assert "web page" in error.cause
+    assert "SIDE_EFFECTS" not in str(error)
+    assert http_agent.requests == []
