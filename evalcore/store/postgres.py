@@ -2,36 +2,69 @@
 
 import re
 import selectors
-import threading
+import socket
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
 import psycopg
 from psycopg import sql
-from psycopg.conninfo import conninfo_to_dict
+from psycopg.abc import PQGen
+from psycopg.conninfo import conninfo_attempts, conninfo_to_dict
 
 from evalcore.errors import InputError, StoreError, StoreUnavailableError
-from evalcore.store.transport import STATEMENT_SECONDS, explained
+from evalcore.store.transport import SILENCE_SECONDS, STATEMENT_SECONDS, SilenceError, Slots, explained
 
-# A run's worker takes the fourth.
-_CONNECTIONS = 3
 _CHECK_URL = "Check EVALCORE_DATABASE_URL, and that the server is running."
-# libpq's own words may quote a part of the URL, which holds the password.
+# libpq's own words may quote a part of the URL, which holds the password. The first pattern that fits counts.
 _REASONS = {
+    "(?i)too many authentication": "the pooler is locking this machine out for a while, after wrong passwords",
+    "(?i)circuit ?breaker": "the pooler has stopped trying the database for a while",
+    "(?i)tenant(/| or )user": "the pooler does not know the user (Supabase's is postgres.<project ref>), "
+    "or the project is paused or behind another pooler host",
+    "(?i)too many|max client|max pools|connection slots": "it has no connection to spare",
     "password": "it does not accept the user or password",
     "does not exist": "the database or the user does not exist",
-    "user not found": "the pooler does not know the user (Supabase's is postgres.<project ref>)",
     "permission denied": "the user may not connect to this database",
-    "pg_hba": "it does not let this user in from this machine",
+    "pg_hba|allow_list": "it does not let this user in from this machine",
     "resolve host": "its host name is unknown (Supabase's direct host needs IPv6; its pooler does not)",
     "refused": "nothing listens on that host and port",
     "unreachable": "there is no route to it (Supabase's direct host needs IPv6; its pooler does not)",
     "timeout": "it did not answer in time",
-    "too many": "it has no connection to spare",
     "system is": "it is starting or stopping",
     "SSL": "the TLS settings do not match",
 }
+# Options for Prisma and other clients, which libpq refuses. None of them protects the connection.
+_FOREIGN_OPTION = re.compile(
+    "(?<=[?&])(pgbouncer|schema|connection_limit|(pool|socket)_timeout|statement_cache_size|supa|uselibpqcompat)"
+    "=[^&@]*(&|$)"
+)
+
+
+class _Connection(psycopg.Connection[Any]):
+    """A frozen server keeps its connections open and enforces no limit, so the client must give up."""
+
+    patience: float | None = None
+    gave_up = False
+
+    def wait(self, gen: PQGen[Any], *args: Any, **options: Any) -> Any:
+        return super().wait(self._watched(gen, self.patience) if self.patience else gen, *args, **options)
+
+    def _watched(self, steps: PQGen[Any], patience: float) -> PQGen[Any]:
+        heard_at = time.monotonic()
+        try:
+            waiting_for = next(steps)
+            while True:
+                if ready := (yield waiting_for):
+                    heard_at = time.monotonic()
+                elif time.monotonic() > heard_at + patience:
+                    self.gave_up = True
+                    with socket.socket(fileno=socket.dup(self.fileno())) as line, suppress(OSError):
+                        line.shutdown(socket.SHUT_RDWR)
+                waiting_for = steps.send(ready)
+        except StopIteration as done:
+            return done.value
 
 
 class PostgresTransport:
@@ -40,13 +73,13 @@ class PostgresTransport:
     def __init__(self, url: Callable[[], str], if_unreachable: str = _CHECK_URL) -> None:
         self._url = url
         self._if_unreachable = if_unreachable
-        self._idle: list[psycopg.Connection[Any]] = []
-        self._turns = threading.BoundedSemaphore(_CONNECTIONS)
+        self._idle: list[_Connection] = []
+        self._slots = Slots()
 
     def call(self, function: str, args: str) -> Any:
         # One round trip, and nothing that outlasts the transaction, as a pooler in transaction mode requires.
         # `args` is bound, since the server's log keeps the whole text of a statement that fails.
-        with self.connection() as connection:
+        with self.connection(patience=SILENCE_SECONDS) as connection:
             with connection.pipeline():
                 connection.execute(
                     "select set_config('statement_timeout', %s, true)", [f"{STATEMENT_SECONDS}s"]
@@ -57,13 +90,16 @@ class PostgresTransport:
             return cursor.fetchall()[0][0]
 
     @contextmanager
-    def connection(self) -> Iterator[psycopg.Connection[Any]]:
-        """A connection in autocommit mode, whose errors come out explained."""
-        with self._turns:
+    def connection(self, patience: float | None = None) -> Iterator[psycopg.Connection[Any]]:
+        """In autocommit mode, and its errors come out explained. `patience` is the longest silence, in seconds."""
+        with self._slots.take():
             connection = self._take()
+            connection.patience = patience
             try:
                 yield connection
             except psycopg.Error as error:
+                if connection.gave_up:
+                    raise SilenceError from None
                 if error.sqlstate is None and isinstance(error, psycopg.OperationalError):
                     raise StoreUnavailableError(
                         "The connection to the database broke.", "Try again in a moment."
@@ -85,7 +121,7 @@ class PostgresTransport:
         while self._idle:
             self._idle.pop().close()
 
-    def _take(self) -> psycopg.Connection[Any]:
+    def _take(self) -> _Connection:
         while True:
             try:
                 connection = self._idle.pop()
@@ -98,21 +134,25 @@ class PostgresTransport:
                     return connection
             connection.close()
 
-    def _connect(self) -> psycopg.Connection[Any]:
+    def _connect(self) -> _Connection:
+        url = _well_formed(_FOREIGN_OPTION.sub("", self._url()))
         try:
-            connection = psycopg.connect(
-                _well_formed(self._url()),
+            connection = _Connection.connect(
+                url,
                 autocommit=True,
                 prepare_threshold=None,
                 client_encoding="UTF8",
                 fallback_application_name="evalcore",
-                connect_timeout=STATEMENT_SECONDS,
+                # It holds for each of the host's addresses.
+                connect_timeout=max(2, STATEMENT_SECONDS // len(conninfo_attempts(conninfo_to_dict(url)))),
                 keepalives_idle=10,
                 keepalives_interval=3,
                 tcp_user_timeout=15_000,
             )
+        except psycopg.errors.ConnectionTimeout:
+            raise SilenceError from None
         except psycopg.OperationalError as error:
-            reason = next((f": {text}" for sign, text in _REASONS.items() if sign in str(error)), "")
+            reason = next((f": {text}" for sign, text in _REASONS.items() if re.search(sign, str(error))), "")
             raise StoreUnavailableError(
                 f"The database cannot be reached{reason}.", self._if_unreachable
             ) from None
@@ -140,5 +180,6 @@ def _well_formed(url: str) -> str:
 def _malformed() -> InputError:
     return InputError(
         "EVALCORE_DATABASE_URL is not a PostgreSQL address.",
-        "Write it as postgresql://user:password@host:5432/database, with the password percent-encoded.",
+        "Write it as postgresql://user:password@host:5432/database, with the password percent-encoded "
+        "and only options that libpq knows.",
     )

@@ -9,7 +9,7 @@ from postgrest import APIError
 from supabase import ClientOptions, SupabaseException, create_client
 
 from evalcore.errors import InputError, RequestRefusedError, StoreError, StoreUnavailableError
-from evalcore.store.transport import SECRET_KEY, STATEMENT_SECONDS, explained
+from evalcore.store.transport import CONNECTIONS, SECRET_KEY, SILENCE_SECONDS, SilenceError, Slots, explained
 
 _CHECK_URL = (
     "Check that SUPABASE_URL is the project's URL (https://….supabase.co), and that it is not paused."
@@ -33,10 +33,11 @@ class RpcTransport:
             raise InputError("SUPABASE_KEY holds a character that no key has.", SECRET_KEY)
         # HTTP/2, the default, drops connections that threads share.
         self._http = httpx.Client(
-            timeout=httpx.Timeout(2 * STATEMENT_SECONDS, connect=STATEMENT_SECONDS),
-            limits=httpx.Limits(max_connections=3),
+            timeout=SILENCE_SECONDS,
+            limits=httpx.Limits(max_connections=CONNECTIONS),
             event_hooks={"response": [_refuse_foreign_errors]},
         )
+        self._slots = Slots()
         self._greeted = False
         options = ClientOptions(httpx_client=self._http, auto_refresh_token=False, persist_session=False)
         try:
@@ -46,12 +47,13 @@ class RpcTransport:
             raise InputError("SUPABASE_URL is not a URL.", _CHECK_URL) from None
 
     def call(self, function: str, args: str) -> Any:
-        # No conversation is sent to an address that has not shown to be the right one.
-        if not self._greeted:
-            if self._post("evalcore_hello", "") != {"evalcore": True}:
-                raise _not_supabase()
-            self._greeted = True
-        return self._post(function, args)
+        with self._slots.take():
+            # No conversation is sent to an address that has not shown to be the right one.
+            if not self._greeted:
+                if self._post("evalcore_hello", "") != {"evalcore": True}:
+                    raise _not_supabase()
+                self._greeted = True
+            return self._post(function, args)
 
     def close(self) -> None:
         self._http.close()
@@ -70,11 +72,10 @@ class RpcTransport:
         except APIError as error:
             message = str(error.message).replace(self._key, "…")
             raise explained(str(error.code), message, str(error.details), error.hint) from None
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
-            reason = (
-                "did not answer in time" if isinstance(error, httpx.TimeoutException) else "cannot be reached"
-            )
-            raise StoreUnavailableError(f"The Supabase project {reason}.", _CHECK_URL) from None
+        except httpx.TimeoutException:
+            raise SilenceError from None
+        except (httpx.HTTPError, httpx.InvalidURL):
+            raise StoreUnavailableError("The Supabase project cannot be reached.", _CHECK_URL) from None
         except ValueError:
             answer = None
         if not isinstance(answer, dict | list):

@@ -1,5 +1,9 @@
 """The seam between evalcore and a database, and what the database's refusals mean."""
 
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, Protocol
 
 from evalcore.errors import (
@@ -12,6 +16,10 @@ from evalcore.errors import (
 )
 
 STATEMENT_SECONDS = 8
+# A database that works has ended a statement, and said so, well within this.
+SILENCE_SECONDS = 10
+# A run's worker takes the fourth.
+CONNECTIONS = 3
 
 _OWN: dict[str, type[EvalcoreError]] = {
     "input": InputError,
@@ -29,6 +37,39 @@ class Transport(Protocol):
         """Run `public.<function>(args)` in a transaction of its own, and give the JSON that it returns."""
 
     def close(self) -> None: ...
+
+
+class SilenceError(StoreUnavailableError):
+    def __init__(self) -> None:
+        super().__init__(
+            "The database did not answer in time.",
+            "Check its address, and that it is running and not paused or overloaded; then try again.",
+        )
+
+
+class Slots:
+    """Lets a few requests through at a time, and keeps the others from queueing for a silent database."""
+
+    def __init__(self) -> None:
+        self._free = threading.BoundedSemaphore(CONNECTIONS)
+        self._silent_at = float("-inf")
+
+    @contextmanager
+    def take(self) -> Iterator[None]:
+        asked_at = time.monotonic()
+        if not self._free.acquire(timeout=SILENCE_SECONDS):
+            raise SilenceError
+        try:
+            # A page's next query follows at once, and would wait all over again.
+            if asked_at < self._silent_at + 1:
+                raise SilenceError
+            try:
+                yield
+            except SilenceError:
+                self._silent_at = time.monotonic()
+                raise
+        finally:
+            self._free.release()
 
 
 def explained(code: str, message: str, detail: str | None = None, hint: str | None = None) -> EvalcoreError:
@@ -58,6 +99,11 @@ def explained(code: str, message: str, detail: str | None = None, hint: str | No
     if code == "53100":
         return StoreUnavailableError(
             "The database's disk is full, so nothing was written.", "Make room on it."
+        )
+    if code == "0A000" and "during recovery" in message:
+        return StoreError(
+            "This is a read replica, and its API does not take evalcore's requests.",
+            "Set SUPABASE_URL to the primary's URL. To only read the replica, use EVALCORE_DATABASE_URL.",
         )
     if code == "25006":
         return StoreUnavailableError(

@@ -22,6 +22,7 @@ class _Link(BaseRequestHandler):
     def pump(self, source, sink, answering):
         with suppress(OSError):
             while data := source.recv(1 << 20):
+                self.server.running.wait()
                 if answering and self.server.asked.pop(source, False):
                     self.server.round_trips += 1
                     time.sleep(self.server.delay)
@@ -33,7 +34,7 @@ class _Link(BaseRequestHandler):
 
 
 class Relay(ThreadingTCPServer):
-    """Connect to `url`. `delay` is added to each round trip."""
+    """Connect to `url`. `delay` is added to each round trip. While `running` is clear, nothing passes."""
 
     daemon_threads = True
 
@@ -41,6 +42,8 @@ class Relay(ThreadingTCPServer):
         super().__init__(("127.0.0.1", 0), _Link)
         self.target, self.delay = conninfo_to_dict(url), delay
         self.down, self.links, self.asked, self.round_trips = False, [], {}, 0
+        self.running = threading.Event()
+        self.running.set()
         self.url = make_conninfo(url, host="127.0.0.1", port=self.server_address[1], sslmode="disable")
 
     def dial(self):
@@ -64,6 +67,7 @@ class Relay(ThreadingTCPServer):
         return self
 
     def __exit__(self, *_):
+        self.running.set()
         self.drop()
         self.shutdown()
         self.server_close()

@@ -1,6 +1,11 @@
 """A connection that cannot work gives its cause and its remedy, and no secret."""
 
+import socket
+import struct
+import threading
+import time
 import traceback
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import quote
 
 import pytest
@@ -17,11 +22,13 @@ from evalcore.errors import (
 )
 from evalcore.store.local.cluster import free_port
 from tests.parts.fake_services import FakeAgent
+from tests.parts.relay import Relay
 
 # In two halves, so that an error that shows either is caught.
 HALVES = ("hunter2", "tr0ub4dor")
 SECRET = "".join(HALVES)
 KEY = f"sb_secret_{SECRET}"
+ON_A_REPLICA = "cannot set transaction read-write mode during recovery"
 
 
 def failure(**settings):
@@ -117,6 +124,7 @@ def test_an_address_in_the_wrong_setting():
         ((503, {"code": "PGRST002", "message": "No schema cache"}), StoreUnavailableError, "restarting"),
         ((500, {"code": "57014", "message": "canceling"}), StoreUnavailableError, "more than 8 s"),
         ((500, {"code": "XX000", "message": f"Saw {KEY}"}), StoreError, "The database failed"),
+        ((400, {"code": "0A000", "message": ON_A_REPLICA}), StoreError, "read replica"),
         (None, StoreUnavailableError, "cannot be reached"),
     ],
 )
@@ -160,3 +168,74 @@ def test_a_request_that_fails_leaves_no_conversation_in_the_servers_log(direct_t
         )
     log = (postgres._folder / "server.log").read_text(errors="replace")
     assert "evalcore_save_cases" in log and "My salary" not in log
+
+
+@pytest.mark.parametrize(
+    ("said", "reason"),
+    [
+        ("Tenant or user not found", "does not know the user"),
+        ("(ENOTFOUND) tenant/user postgres.abc not found", "does not know the user"),
+        ("Max client connections reached", "no connection to spare"),
+        ("(EMAXCONNSESSION) max clients reached in session mode", "no connection to spare"),
+        (
+            "(ECIRCUITBREAKER) too many authentication failures, new connections are blocked",
+            "wrong passwords",
+        ),
+        ("Circuit breaker open: Too many authentication errors", "wrong passwords"),
+        ("Address not in tenant allow_list: {192, 0, 2, 1}", "from this machine"),
+    ],
+)
+def test_a_poolers_refusal_gets_its_reason(said, reason):
+    fields = f"SFATAL\0VFATAL\0CXX000\0M{said}\0\0".encode()
+
+    def refuse(pooler):
+        with pooler.accept()[0] as client:
+            client.recv(1000)
+            client.sendall(b"E" + struct.pack("!I", len(fields) + 4) + fields)
+
+    with socket.create_server(("127.0.0.1", 0)) as pooler:
+        threading.Thread(target=refuse, args=[pooler], daemon=True).start()
+        place = f"127.0.0.1:{pooler.getsockname()[1]}/db?sslmode=disable&gssencmode=disable"
+        assert reason in failure(database_url=f"postgresql://me:{SECRET}@{place}").cause
+
+
+@pytest.mark.parametrize(
+    "options", ["pgbouncer=true", "schema=public&application_name=kept&pgbouncer=true&connection_limit=1"]
+)
+def test_an_address_written_for_prisma_works(direct_team, options):
+    url = f"{direct_team.url.partition('?')[0]}?{options}"
+    assert direct_team.connect(database_url=url).cases() == []
+    kept = direct_team.sql("select 1 from pg_stat_activity where application_name = 'kept'")
+    assert len(kept) == ("kept" in options)
+    assert "libpq knows" in failure(database_url=f"{url}&sslmod=require").remedy
+
+
+def test_every_function_tells_postgrest_its_time_limit(direct_team):
+    limits = direct_team.sql(
+        "select distinct 'statement_timeout=8s' = any (proconfig) from pg_proc where proname like 'evalcore\\_%'"
+    )
+    assert limits == [(True,)]
+
+
+def test_a_frozen_database_is_reported_in_time_also_to_those_who_wait_for_a_connection(direct_team, site):
+    def seconds_until_told(workspace, delay):
+        time.sleep(delay)
+        started = time.monotonic()
+        for _ in range(2):
+            with pytest.raises(StoreUnavailableError, match="did not answer in time"):
+                workspace.runs()
+        return time.monotonic() - started
+
+    with ThreadPoolExecutor(16) as pool, Relay(direct_team.url) as relay:
+        site.answer = lambda _, body: (
+            relay.running.wait() and (200, [] if body["args"] else {"evalcore": True})
+        )
+        direct = direct_team.connect(database_url=relay.url)
+        with evalcore.connect(supabase_url=site.url, supabase_key=KEY) as api:
+            assert direct.runs() == api.runs() == []
+            relay.running.clear()
+            waits = [pool.submit(seconds_until_told, w, n / 4) for w in (direct, api) for n in range(8)]
+            assert max(wait.result(timeout=14) for wait in waits) < 12
+            relay.running.set()
+            time.sleep(1)
+            assert direct.runs() == api.runs() == []

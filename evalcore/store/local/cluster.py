@@ -151,17 +151,18 @@ class Cluster:
         )
 
     def _start(self) -> Running:
-        postgres = self._programs() / "postgres"
+        options = ["-h", "127.0.0.1", "-p", str(free_port()), "-k", "", f"--cluster_name={self._name()}"]
+        command: list[Path | str] = [self._programs() / "postgres", *options]
+        if sys.platform == "win32":
+            # postgres refuses an administrator's rights, and pg_ctl starts it without them.
+            command = [self._programs() / "pg_ctl", "start", "-o", subprocess.list2cmdline(options)]
         with (self._folder / "server.lock").open("w") as claim:
             self._clear_remains(claim)
             # A copy made by a backup tool may have wider rights than PostgreSQL accepts.
             self._data.chmod(0o700)
             with handed_over(self._data) as (path, descriptors), self._log.open("wb") as log:
                 launched = subprocess.Popen(
-                    [
-                        *(postgres, "-D", path, "-h", "127.0.0.1", "-p", str(free_port()), "-k", ""),
-                        f"--cluster_name={self._name()}",
-                    ],
+                    [*command, "-D", path],
                     stdin=subprocess.DEVNULL,
                     stdout=log,
                     stderr=log,
