@@ -1,7 +1,9 @@
 """Settings, from the environment or `.streamlit/secrets.toml`, for pages and commands alike."""
 
 import ipaddress
+import re
 import tomllib
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Literal, Self
 from zoneinfo import ZoneInfo
@@ -38,12 +40,51 @@ def _secrets() -> dict[str, Any]:
     for path in secrets_files():
         if path.is_file():
             try:
-                values |= tomllib.loads(path.read_text(encoding="utf-8-sig"))
+                text = path.read_text(encoding="utf-8-sig")
+                written = tomllib.loads(text)
             except (OSError, ValueError) as error:
                 raise InputError(
                     f"{path} cannot be read: {error}.", 'Save it as UTF-8, one NAME = "value" a line.'
                 ) from None
+            values |= _supabase_connection(written) | written
+            _refuse_unread(written, path, text)
     return values
+
+
+def _supabase_connection(written: dict[str, Any]) -> dict[str, Any]:
+    """Takes the URL and the key out of Streamlit's own form, [connections.supabase]."""
+    match written:
+        case {"connections": {"supabase": dict(table)}}:
+            names = {name: f"SUPABASE_{name.upper().removeprefix('SUPABASE_')}" for name in table}
+            return {full: table.pop(name) for name, full in names.items() if full in _variables()}
+    return {}
+
+
+def _refuse_unread(table: dict[str, Any], path: Path, text: str, heading: str = "") -> None:
+    """A misplaced or misspelt setting would count as unset, which may show every organisation."""
+    for name, value in table.items():
+        if isinstance(value, dict):
+            _refuse_unread(value, path, text, f"{heading}.{name}".lstrip("."))
+        elif heading and name in _variables():
+            raise InputError(
+                f"{_place(name, path, text)} stands under [{heading}], where it is not read.",
+                "Move that line above the file's first [heading].",
+            )
+        elif name.upper().startswith("EVALCORE_") and name not in _variables():
+            [nearest] = get_close_matches(name.upper(), _variables(), n=1, cutoff=0)
+            raise InputError(
+                f"{_place(name, path, text)} is not a setting.", f"Write {nearest}, or remove it."
+            )
+
+
+def _place(name: str, path: Path, text: str) -> str:
+    setting = re.compile(rf"[^#]*\b{re.escape(name)}\b")
+    numbers = [number for number, line in enumerate(text.splitlines(), 1) if setting.match(line)]
+    return f"{path}, line {max(numbers, default=1)}: {name}"
+
+
+def _variables() -> list[str]:
+    return [_variable(field) for field in Settings.model_fields]
 
 
 def _machine_zone() -> ZoneInfo:
