@@ -5,12 +5,26 @@ from typing import NoReturn
 from urllib.parse import urlsplit
 
 import streamlit as st
+from streamlit import config
 
 from evalcore.models.base import Model
 from evalcore.settings import Settings, is_loopback
+from evalcore.ui import html
 
 _PROXY_HEADERS = ("forwarded", "via", "x-real-ip", "x-forwarded-")
 _OIDC_KEYS = ("redirect_uri", "cookie_secret", "client_id", "client_secret", "server_metadata_url")
+# The provider sends everyone back to the first page, so the tab keeps the link that it came by.
+_KEEP_THE_LINK = """
+if (location.pathname !== "/" || location.search) sessionStorage.setItem("evalcore_link", location.href);
+"""
+_FOLLOW_THE_LINK = """{
+  const link = sessionStorage.getItem("evalcore_link");
+  sessionStorage.removeItem("evalcore_link");
+  if (link) location.replace(link);
+}"""
+
+# Streamlit signs out one tab. The browser's other tabs would keep the sign-in that they connected with.
+_ended_sign_ins: set[str] = set()
 
 _HOW_TO_CONFIGURE = """\
 This app can be reached from other machines, so it shows nothing until it knows who is visiting.
@@ -34,9 +48,14 @@ class Visitor(Model):
 
 def admit(settings: Settings) -> Visitor:
     """Return the visitor, or draw why there is none and stop the page. Call it before anything else."""
+    # Streamlit Community Cloud overrules config.toml on these two.
+    config.set_option("client.showErrorDetails", "none")
+    config.set_option("browser.gatherUsageStats", False)
     match settings.sign_in:
         case "oidc":
-            return _listed(_signed_in_address(settings), settings, _sign_out_button)
+            visitor = _listed(_signed_in_address(settings), settings, _sign_out_button)
+            html.script(_FOLLOW_THE_LINK)
+            return visitor
         case "proxy":
             return _listed(_forwarded_address(settings), settings)
         case None if not _is_private():
@@ -59,6 +78,21 @@ def account_menu(visitor: Visitor) -> None:
             _sign_out_button()
 
 
+def sign_in_id() -> str:
+    """The same in all tabs of one browser, and another after each sign-in."""
+    return repr([st.user.get(claim) for claim in ("sub", "iat", "nonce")])
+
+
+def has_ended(sign_in: str) -> bool:
+    return sign_in in _ended_sign_ins
+
+
+def stop_if_signed_out() -> None:
+    """For dialogs, fragments and callbacks, which run without `admit` or before it."""
+    if _ended_sign_ins and has_ended(sign_in_id()):
+        st.rerun()
+
+
 def _is_private() -> bool:
     """Whether only this machine can reach the app, as far as the address and this request tell."""
     headers = st.context.headers
@@ -75,7 +109,8 @@ def _signed_in_address(settings: Settings) -> str:
             f"The `[auth]` section of `.streamlit/secrets.toml` lacks `{'`, `'.join(missing)}`. "
             "Whoever runs this app completes it and starts the app again; `docs/deploy.md` has an example.",
         )
-    if not st.user.get("is_logged_in"):
+    if not st.user.get("is_logged_in") or has_ended(sign_in_id()):
+        html.script(_KEEP_THE_LINK)
         _stop("Sign in to evalcore", "Use your work account to continue.", action=_sign_in_button)
     address = st.user.get("email")
     if not isinstance(address, str) or not address:
@@ -134,7 +169,13 @@ def _sign_in_button() -> None:
 
 
 def _sign_out_button() -> None:
-    st.button("Sign out", icon=":material/logout:", on_click=st.logout, key="sign_out")
+    st.button("Sign out", icon=":material/logout:", on_click=_sign_out, key="sign_out")
+
+
+def _sign_out() -> None:
+    if st.user.get("is_logged_in"):
+        _ended_sign_ins.add(sign_in_id())
+    st.logout()
 
 
 def _stop(

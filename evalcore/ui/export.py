@@ -2,20 +2,23 @@
 
 import secrets
 import shlex
+import threading
 from collections.abc import Mapping
 from typing import cast
 
 import streamlit as st
+from streamlit import runtime
 
 from evalcore import wording
 from evalcore.exports import Selection, Subject
 from evalcore.files.writer import Format
-from evalcore.ui import html, url
+from evalcore.ui import access, html, url
 from evalcore.ui.session import App, attempt
 from evalcore.window import Window
 
 # A download is held in memory, and a workbook is slow to make.
 MOST_ROWS: dict[Format, int] = {"csv": 50_000, "xlsx": 20_000, "jsonl": 50_000}
+_ADDRESS_SECONDS = 10
 
 Offer = tuple[Subject, Selection]
 _FORMATS: dict[Format, str] = {"csv": "CSV", "xlsx": "Excel workbook", "jsonl": "JSONL"}
@@ -31,6 +34,7 @@ def export_button(app: App, offers: Mapping[str, Offer], *, report: Window | Non
 
 @st.dialog("Export", width="medium")
 def _dialog(app: App, offers: Mapping[str, Offer], report: Window | None) -> None:
+    access.stop_if_signed_out()
     labels = [*offers, *(["A report to send round"] if report else [])]
     label = st.radio("What", labels, horizontal=True)
     with attempt():
@@ -79,13 +83,30 @@ def _report(app: App, window: Window) -> None:
 
 
 def _download(label: str, content: bytes, name: str) -> None:
-    st.download_button(label, content, name, type="primary", icon=":material/download:", on_click="ignore")
+    """The file gets an address only at the click, and loses it soon after: that address has no sign-in check."""
+    sign_in = access.sign_in_id()
+
+    def serve() -> bytes:
+        if access.has_ended(sign_in):
+            raise PermissionError("The visitor has signed out.")
+        timer = threading.Timer(_ADDRESS_SECONDS, _drop_addresses)
+        timer.daemon = True
+        timer.start()
+        return content
+
+    st.download_button(label, serve, name, type="primary", icon=":material/download:", on_click="ignore")
+
+
+def _drop_addresses() -> None:
+    """Streamlit tidies up only when a page runs, and spares a download the first time."""
+    for _ in range(2):
+        runtime.get_instance().media_file_mgr.remove_orphaned_files()
 
 
 def _file_name(app: App, subject: str, extension: str) -> str:
-    # A download's address follows from its name and has no sign-in check, so the name is not guessable.
+    # A download's address follows from its content and its name, so the name is not guessable.
     source = "demo-" if app.work.source == "demo" else ""
-    return f"evalcore-{source}{subject}-{app.work.today()}-{secrets.token_hex(6)}.{extension}"
+    return f"evalcore-{source}{subject}-{app.work.today()}-{secrets.token_hex(8)}.{extension}"
 
 
 def _command(app: App, subject: Subject, format: Format, chosen: Selection, dutch: bool) -> str:

@@ -2,8 +2,10 @@
 
 import re
 import sys
+import time
 from contextlib import ExitStack
 
+import httpx
 import pytest
 from playwright.sync_api import expect
 from streamlit.testing.v1 import AppTest
@@ -12,6 +14,7 @@ from evalcore.store.local.cluster import free_port
 from tests.parts.app import running_app, settle
 from tests.parts.oidc import oidc_provider
 from tests.parts.small_app import install_small_app
+from tests.parts.visitor import Visitor
 
 PAGE = """
 import time
@@ -22,6 +25,7 @@ from evalcore.ui.access import account_menu, admit
 visitor = admit(load_settings())
 account_menu(visitor)
 st.text(f"Salaries for {visitor.name}, may edit: {visitor.may_edit}")
+st.text(f"Usage statistics: {st.get_option('browser.gatherUsageStats')}")
 if st.button("Count", on_click=time.sleep, args=[0.3]):
     st.text("Counted")
 if st.button("Break"):
@@ -100,6 +104,18 @@ def test_sign_in_can_be_switched_off_by_name_and_a_fault_shows_no_details(comman
         assert "a private detail" in app.log()
 
 
+def test_a_host_that_overrules_the_config_gets_no_stack_traces_or_usage_statistics(command, tmp_path, visit):
+    as_community_cloud = {
+        "STREAMLIT_CLIENT_SHOW_ERROR_DETAILS": "stacktrace",
+        "STREAMLIT_BROWSER_GATHER_USAGE_STATS": "true",
+    }
+    with running_app(as_community_cloud, cwd=tmp_path, command=command) as app:
+        page = visit(app.url)
+        with pytest.raises(AssertionError, match="shows an exception"):
+            settle(page, after=lambda: press(page, "Break"))
+        assert not re.search("Traceback|ValueError|Usage statistics: True", page.inner_text("body"))
+
+
 def test_a_proxy_names_the_visitor_in_the_chosen_header(command, tmp_path, visit):
     environment = LISTS | {"EVALCORE_SIGN_IN": "proxy", "EVALCORE_USER_HEADER": "X-Person"}
     with running_app(environment, cwd=tmp_path, command=command) as app:
@@ -111,7 +127,8 @@ def test_a_proxy_names_the_visitor_in_the_chosen_header(command, tmp_path, visit
 
 
 @pytest.fixture
-def oidc_app(command, tmp_path):
+def oidc(tmp_path):
+    """What `running_app` needs to have people sign in."""
     port = free_port()
     users = {
         name: {"email": f"{name}@example.com", "email_verified": name == "kim"} for name in ("kim", "noor")
@@ -127,8 +144,13 @@ def oidc_app(command, tmp_path):
             client_secret = "not-shown"
             server_metadata_url = "{issuer}/.well-known/openid-configuration"
         """)
-        with running_app(LISTS, cwd=tmp_path, command=command, args=SHARED, port=port) as app:
-            yield app
+        yield {"cwd": tmp_path, "args": SHARED, "port": port}
+
+
+@pytest.fixture
+def oidc_app(command, oidc):
+    with running_app(LISTS, command=command, **oidc) as app:
+        yield app
 
 
 def sign_in(page, subject):
@@ -151,6 +173,70 @@ def test_people_sign_in_and_out_with_an_identity_provider(oidc_app, visit):
     press(page, "End session")
     expect(page.get_by_text("Sign in to evalcore")).to_be_visible(timeout=30_000)
     shows(page, "Sign in to evalcore")
+
+
+def test_a_shared_link_survives_signing_in(oidc_app, visit):
+    link = f"{oidc_app.url}/calls?open=7&q=caf%C3%A9"
+    page = visit(link)
+    for subject in ("noor", "kim"):
+        press(page, "Sign in")
+        page.get_by_placeholder("sub").fill(subject)
+        press(page, "Authorize")
+        if subject == "noor":
+            press(page, "Sign out")
+            press(page, "End session")
+    expect(page).to_have_url(link, timeout=15_000)
+    settle(page)
+    shows(page, "Salaries for kim")
+    page.goto(oidc_app.url)
+    settle(page)
+    assert page.url == f"{oidc_app.url}/"
+
+
+@pytest.fixture
+def tabs(oidc, direct_team, visit):
+    """Gives tabs on the real app's call logs, in a browser that is signed in."""
+    direct_team.turn("What is my salary?")
+    with running_app(LISTS | direct_team.environment(), **oidc) as app:
+        first = visit(app.url)
+        sign_in(first, "kim")
+
+        def tab():
+            visitor = Visitor(first.context.new_page(), app.url)
+            visitor.open("calls")
+            return visitor
+
+        yield tab
+
+
+def test_signing_out_ends_the_other_tabs_and_their_dialogs(tabs):
+    leaving, reading, exporting = tabs(), tabs(), tabs()
+    exporting.press("Export")
+    press(leaving.page, "Sign out")
+    press(leaving.page, "End session")
+
+    reading.press("Export")
+    exporting.click(exporting.dialog.get_by_text("JSONL"))
+    for tab in (reading, exporting):
+        expect(tab.page.get_by_text("Sign in to evalcore")).to_be_visible()
+        assert not re.search("salary|Download", tab.text)
+    sign_in(leaving.page, "kim")
+    assert "salary" in tabs().text
+
+
+def test_a_downloads_address_soon_lapses(tabs):
+    tab = tabs()
+    tab.press("Export")
+    with tab.page.expect_download() as download:
+        tab.button("Download").click()
+    assert "salary" in download.value.path().read_text(encoding="utf-8")
+    deadline = time.monotonic() + 15
+    while httpx.get(download.value.url, trust_env=False).is_success:
+        assert time.monotonic() < deadline
+        time.sleep(0.5)
+    with tab.page.expect_download() as again:
+        tab.button("Download").click()
+    assert "salary" in again.value.path().read_text(encoding="utf-8")
 
 
 def page_text(claims, *, auth=("client_secret",), **settings):
