@@ -6,12 +6,13 @@ create function evalcore.with_imported_replays(
 ) language sql stable as $$
     with replays as (
         select l.id, l.conversation_id from public.ai_call_logs l
-        where (l.conversation_id like any ('{eval-%,rerun-%}') or l.id in (select log_id from evalcore.replay_logs))
-          and (org is null or l.org_id = org) and l.id <> all (logs)
+        where (l.conversation_id like any ('{eval-%,rerun-%}') or exists (
+                  select from evalcore.replay_logs r
+                  where r.log_id = l.id and evalcore.wrote(r, l.created_at, l.user_message, l.response_text)))
+          and (org is null or l.org_id = org)
           and (evalcore.is_person(ids, names, l.person_id, l.person_name)
                or l.conversation_id in (select 'eval-' || unnest(items))
-               or l.id not in (select id from evalcore.calls(org))
-                  and l.id in (select r.call_log_id from evalcore.results r where r.item = any (items))))
+               or l.id in (select r.call_log_id from evalcore.results r where r.item = any (items))))
     select logs || array(select id from replays),
            messages || array(select m.id from public.messages m where m.conversation_id like any ('{eval-%,rerun-%}')
                              and m.conversation_id in (select conversation_id from replays))
@@ -41,7 +42,10 @@ begin
         ) trace (kind, value, at), evalcore.erasures(l.org_id, kind, value, at));
     -- An older export may hold conversations that the erasure never saw, whose messages come in another file.
     perform evalcore.remember(l.org_id, 'message', array[l.message_id]),
-            evalcore.remember(l.org_id, 'words', array(select evalcore.words_of(array[l.id], '{}')))
+            evalcore.remember(l.org_id, 'words', array(select evalcore.words_of(array[l.id], '{}'))),
+            evalcore.remember(l.org_id, 'conversation', array(
+                select l.conversation_id except select conversation_id from public.ai_call_logs
+                where conversation_id = l.conversation_id and id <> all (logs)))
     from public.ai_call_logs l
     where l.id = any (logs) and not exists (select from evalcore.erasures(l.org_id, 'call', l.id, null));
     messages := array(

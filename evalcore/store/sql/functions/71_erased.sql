@@ -14,7 +14,8 @@ end $$;
 -- An id decides where there is one, so that a namesake is someone else. Null for a row that names nobody.
 create function evalcore.is_person(ids text[], names text[], id text, name text) returns boolean
 language sql immutable as $$
-    select coalesce(evalcore.person_key(id) = any (ids), evalcore.person_key(name) = any (names))
+    select case when evalcore.person_key(id) is not null then evalcore.person_key(id) = any (ids)
+                else evalcore.person_key(name) = any (names) end
 $$;
 
 create function evalcore.digest(kind text, value text) returns bytea language sql stable as $$

@@ -15,7 +15,7 @@ create function evalcore.copies(org text) returns table (
     from evalcore.case_details d where org is null or d.org_id = org
     union all
     select case when i.is_case then 'case' else 'turn' end, i.item, i.input->>'person_id', i.input->>'person_name',
-           i.conversation_id, i.source_log_id, null, i.production->>'case', i.input->'conversation_history'
+           i.conversation_id, i.source_log_id, i.feedback_id, i.production->>'case', i.input->'conversation_history'
     from evalcore.run_items i where org is null or i.org_id = org
     union all
     select 'diagnosis', d.feedback_id, d.person_id, d.person_name, d.conversation_id, null, d.feedback_id, null, null
