@@ -142,20 +142,3 @@ def untick_on_change(app: App, key: str, chosen: Selection) -> None:
 
 def open_item(id: str) -> None:
     url.put(open=id)
-
-
-def reviewer_name(app: App) -> App:
-    """Where nobody signs in, people say who they are, so that their verdicts stay apart."""
-    if app.work.user:
-        return app
-    name = st.text_input(
-        "Your name",
-        url.preference("reviewer") or "",
-        key="reviewer",
-        max_chars=80,
-        placeholder="Your name (optional)",
-        label_visibility="collapsed",
-        on_change=lambda: url.prefer("reviewer", st.session_state["reviewer"].strip()),
-        width=180,
-    )
-    return App(app.work.acting(name.strip() or None))

@@ -37,16 +37,6 @@ def intent_picker(report: IssueReport) -> Issue | None:
     return report.issue(intent or "")
 
 
-def summary(report: IssueReport, issue: Issue) -> None:
-    said = f"{issue.negative:,} thumbs-down of {wording.sample(issue, report)}: {wording.percent(issue.rate)}"
-    if issue.previous.sample:
-        said += (
-            f", {'rising from' if issue.rising else 'against'} {wording.percent(issue.previous.rate)} before"
-        )
-    calls = wording.counted(issue.calls, "call")
-    html.show("lead", f"{said}." if calls == wording.sample(issue, report) else f"{said}. {calls}.")
-
-
 def thumbs_down(app: App, report: IssueReport, issue: Issue) -> None:
     key, linked = (issue.intent, report.window), {url.get("open"), url.get("theme")} - {None}
     ratings = app.cached(

@@ -14,7 +14,7 @@ from evalcore.errors import EvalcoreError, SetupNeededError
 from evalcore.settings import load_settings
 from evalcore.store.status import Status
 from evalcore.ui import html, navigation, url, warm
-from evalcore.ui.access import account_menu, admit
+from evalcore.ui.access import account_menu, admit, stop_if_signed_out
 from evalcore.workspace import Workspace
 
 _T = TypeVar("_T")
@@ -37,8 +37,14 @@ def _status(key: Hashable, _workspace: Workspace) -> Status:
 
 @dataclass
 class App:
-    work: Workspace
+    _work: Workspace
     loaded_at: list[float] = field(default_factory=list)
+
+    @property
+    def work(self) -> Workspace:
+        # Dialogs, fragments and callbacks run without the page's own check.
+        stop_if_signed_out()
+        return self._work
 
     @cached_property
     def status(self) -> Status:

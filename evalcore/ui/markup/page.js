@@ -23,6 +23,12 @@ if (!window.evalcorePage) {
   };
   addEventListener("keydown", once, true);
 
+  // A dialog stands outside the app's element, and so does not inherit light or dark.
+  addEventListener("focusin", ({ target }) => {
+    const { colorScheme } = getComputedStyle(document.querySelector(".stApp"));
+    target.closest('[role="dialog"]')?.style.setProperty("color-scheme", colorScheme);
+  });
+
   addEventListener("keyup", ({ key, target }) => {
     if (key !== "Enter") return;
     // A field keeps the review's keys to itself, so Enter leaves it.
@@ -30,6 +36,7 @@ if (!window.evalcorePage) {
     // A typed date applies only once the focus is on something else.
     if (target.matches('[data-testid="stDateInputField"] [role="spinbutton"]')) {
       target.closest('[role="dialog"], [data-testid="stMain"]').focus({ preventScroll: true });
+      document.activeElement.blur();
     }
   });
 }
