@@ -39,18 +39,20 @@ class SearchPage(Model):
 
 class Rating(Model):
     id: str
-    created_at: datetime
+    created_at: datetime | None
     rating: str
     """`negative`, `positive`, or a value that the mapping does not know."""
     comment: str | None
     diagnosis: str | None
     model_diagnosis: str | None
+    other_reply: str | None = None
+    """What was rated, where the call that this rating is shown with logged another reply."""
 
 
 class Turn(Model):
     call_id: str | None
     """None for a rating that matches no log."""
-    created_at: datetime
+    created_at: datetime | None
     org_id: str | None
     conversation_id: str | None
     person_id: str | None

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from typing import Any, Literal
 
 from evalcore.errors import EvalcoreError, SetupNeededError
+from evalcore.issues import Undated
 from evalcore.models.base import Model
 from evalcore.runs import Runs
 from evalcore.store.status import Status
+from evalcore.wording import counted
 
 Level = Literal["ok", "note", "warning", "problem"]
 
@@ -64,7 +66,9 @@ class Doctor(Runs):
             findings += _set_up(status, self.source, direct=self.settings.database_url is not None)
             if access["cases_are_public"]:
                 findings.append(_public_cases(status))
-            findings += _health(self.store.call("health"))
+            health = self.store.call("health")
+            findings += _health(health)
+            findings += _read_otherwise(health, status, self.undated())
         except EvalcoreError as error:
             findings.append(failed("Set-up" if isinstance(error, SetupNeededError) else "Database", error))
         return findings
@@ -150,6 +154,28 @@ def _public_cases(status: Status) -> Finding:
         text=f"Anyone with the publishable key can read {table}, so no conversation is copied into it.",
         remedy=f"Run: revoke all on {table} from anon, public; or limit its policies to authenticated.",
     )
+
+
+def _read_otherwise(health: Any, status: Status, undated: Undated) -> Iterator[Finding]:
+    """Rows that are in the tables and not in the figures."""
+    if undated:
+        remedy = "Correct their created_at, or the mapping's timezone if they are only hours ahead."
+        yield Finding(subject="Times", level="warning", text=str(undated), remedy=remedy)
+    if health["replaced"] and "feedback.person_id" in status.absent:
+        yield Finding(
+            subject="Raters",
+            level="note",
+            text=f"Of the newest feedback rows, {counted(health['replaced'], 'row')} got replaced by a later one "
+            "on the same message, since no column says who rated.",
+            remedy=f"If several people rate one message, their column is person_id under [feedback]: {_MAP}.",
+        )
+    if roles := health["other_roles"]:
+        yield Finding(
+            subject="Roles",
+            level="note",
+            text=f"Messages with these roles are no question and in no history: {', '.join(map(repr, roles))}.",
+            remedy="If one means a person, list your users' roles as user = […] under [messages] in a mapping file.",
+        )
 
 
 def _health(health: Any) -> Iterator[Finding]:

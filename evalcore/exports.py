@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from io import BytesIO
 from pathlib import Path
 from typing import Any, Literal, get_args
@@ -13,6 +13,7 @@ from evalcore.compare import Compare
 from evalcore.errors import InputError
 from evalcore.files import writer
 from evalcore.files.writer import Column, Excel, Format, Kind, Written
+from evalcore.issues import Undated
 from evalcore.models.pairs import Comparison
 from evalcore.review import verdicts_on
 from evalcore.window import Window, span
@@ -35,18 +36,26 @@ _HEADERS = {
     "calls": "id created_at intent question reply agent model latency_ms total_tokens message_id conversation_id "
     "org_id person_id person_name department retrieved system_prompt",
     "feedback": "id created_at rating intent question reply comment diagnosis model_diagnosis message_id call_id "
-    "org_id",
+    "org_id conversation_id person_id person_name department rater",
     "issues": "intent negative positive calls rate sample rate_low rate_high rising previous_negative "
     "previous_sample previous_rate latest_diagnosis rate_over from to timezone",
     "results": "run case name repeat status question previous reply change changed_facts failed_checks verdict "
     "note reviewer comment error latency_ms agent_latency_ms tokens intent model agent_version created_at id "
     "conversation_history person_id person_name department org_id source_log_id",
 }
+# A filter that was silently ignored would put more in a file than its sender thinks.
+FILTERS: dict[Subject, tuple[str, ...]] = {
+    "calls": ("text", "place", "intent", "ids"),
+    "feedback": ("intent", "only_negative", "ids"),
+    "issues": ("intent",),
+    "cases": ("text", "suite", "ids"),
+    "results": ("run", "base", "ids"),
+}
 
 
 @dataclass(frozen=True)
 class Selection:
-    """Which rows to export. Each subject uses the filters that its page has."""
+    """Which rows to export. A subject refuses the filters that `FILTERS` does not give it."""
 
     window: Window | None = None
     text: str = ""
@@ -69,8 +78,10 @@ class Exports(Cases, Compare):
         excel: Excel = "english",
     ) -> Written:
         """Stream to a .csv, .xlsx or .jsonl file. A failure leaves no half file."""
-        columns, pages = self._table(subject, selection or Selection())
-        return writer.save(Path(path), columns, _one_ahead(pages), zone=self.zone, excel=excel)
+        selection = selection or Selection()
+        columns, pages = self._table(subject, selection)
+        written = writer.save(Path(path), columns, _one_ahead(pages), zone=self.zone, excel=excel)
+        return Written(rows=written.rows, notices=written.notices + self._remarks(subject, selection))
 
     def export_bytes(
         self, subject: Subject, format: Format, selection: Selection, *, excel: Excel, most_rows: int
@@ -78,7 +89,7 @@ class Exports(Cases, Compare):
         """The same in memory, for a download."""
         columns, pages = self._table(subject, selection)
         stream = BytesIO()
-        notices: list[str] = []
+        notices = self._remarks(subject, selection)
 
         def capped() -> Iterator[_Page]:
             room = most_rows
@@ -91,11 +102,30 @@ class Exports(Cases, Compare):
         written = writer.write(stream, format, columns, _one_ahead(capped()), zone=self.zone, excel=excel)
         return stream.getvalue(), Written(rows=written.rows, notices=notices + written.notices)
 
+    def _remarks(self, subject: Subject, chosen: Selection) -> list[str]:
+        """Where the file holds more or fewer rows than its filters suggest."""
+        if chosen.window and (subject == "cases" or chosen.run):
+            return [f"The window has no effect on {'one run' if chosen.run else 'cases'}."]
+        if subject not in ("calls", "feedback") or chosen.window or chosen.ids is not None:
+            return []
+        found = self.undated(span(None, self.zone)["until"])
+        found = Undated(calls=found.calls) if subject == "calls" else Undated(ratings=found.ratings)
+        return [str(found)] if found else []
+
     def _table(self, subject: Subject, chosen: Selection) -> tuple[Sequence[Column], Iterator[_Page]]:
         if subject not in get_args(Subject):
             raise InputError(
                 f"{subject!r} cannot be exported.", f"Choose from {', '.join(get_args(Subject))}."
             )
+        for field in fields(chosen):
+            if getattr(chosen, field.name) != field.default and field.name not in (
+                "window",
+                *FILTERS[subject],
+            ):
+                raise InputError(
+                    f"“{field.name}” does not filter {subject}.",
+                    f"Choose from {', '.join(FILTERS[subject])}.",
+                )
         if subject == "cases":
             from evalcore.files.cases import CASE_COLUMNS, case_row
 

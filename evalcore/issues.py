@@ -14,6 +14,7 @@ from evalcore.models.base import Model
 from evalcore.scope import Scope
 from evalcore.store.status import Status, pieces
 from evalcore.window import Window, span
+from evalcore.wording import counted
 
 Basis = Literal["rated", "calls"]
 
@@ -52,6 +53,20 @@ class Fix(Model):
     """None for a fix that holds for all organisations."""
 
 
+class Undated(Model):
+    """How many rows are in no window: their time is empty, before 1970, or after today."""
+
+    calls: int = 0
+    ratings: int = 0
+
+    def __bool__(self) -> bool:
+        return bool(self.calls or self.ratings)
+
+    def __str__(self) -> str:
+        kinds = [counted(n, noun) for n, noun in ((self.calls, "call"), (self.ratings, "rating")) if n]
+        return f"Left out, for a time that is empty, impossible or yet to come: {' and '.join(kinds)}."
+
+
 class IssueReport(Model):
     model_config = ConfigDict(serialize_by_alias=True)
 
@@ -67,6 +82,7 @@ class IssueReport(Model):
     """The day of the very first call, if the logs therefore miss some or all of the previous window."""
     unknown_ratings: int
     """Ratings whose value is neither negative nor positive under the mapping."""
+    undated: Undated
     fixes: list[Fix]
 
     @property
@@ -78,6 +94,7 @@ class IssueReport(Model):
 
 
 class RatedTurn(Rating):
+    created_at: datetime
     intent: str
     question: str | None
     reply: str | None
@@ -114,6 +131,7 @@ class _Tally:
     )
     diagnoses: dict[str, str] = field(default_factory=dict)
     unknown: int = 0
+    undated: Undated = field(default_factory=Undated)
     first_call: datetime | None = None
     basis: Basis = "calls"
     fixes: list[Fix] = field(default_factory=list)
@@ -125,6 +143,8 @@ class _Tally:
             self.counts[intent][stretch + offset] += _Count(negative, positive)
             self.unknown += unknown if stretch + offset >= _FIRST_DAY else 0
         self.diagnoses |= answer["diagnoses"]
+        if answer["undated"]:
+            self.undated = Undated.model_validate(answer["undated"])
         if answer["first_call"] and not self.first_call:
             self.first_call = datetime.fromisoformat(answer["first_call"])
         self.fixes = [Fix.model_validate(fix) for fix in answer["fixes"]]
@@ -181,6 +201,7 @@ class Issues(Scope):
             previous=sum(before.values(), nothing).figures(basis),
             logs_begin=begin if begin and (window.first - begin).days < window.length else None,
             unknown_ratings=tally.unknown,
+            undated=tally.undated,
             fixes=tally.fixes,
         )
 
@@ -192,6 +213,12 @@ class Issues(Scope):
             self._window(window, days), intent, only_negative=True, stride=RATINGS_A_REQUEST
         )
         return [RatedTurn.model_validate(row) for page in pages for row in page]
+
+    def undated(self, until: datetime | str | None = None) -> Undated:
+        return Undated.model_validate(self.store.call("undated", until=until or self._tomorrow()))
+
+    def _tomorrow(self) -> datetime:
+        return Window.ending(self.today(), 1).moments(self.zone)[-1]
 
     def _rating_pages(self, window: Window | None, intent: str | None, **options: Any) -> Iterator[list[Any]]:
         bounds = span(window, self.zone)
@@ -211,9 +238,12 @@ class Issues(Scope):
 
     def _tally(self, moments: list[datetime], status: Status | None) -> _Tally:
         """Counts between each moment and the next, in as many requests as the size of the logs calls for."""
-        tally = _Tally()
+        tally, diagnosed_since = _Tally(), moments[_FIRST_DAY - 1]
         for offset, bounds in pieces(moments, status or self.status()):
-            tally.add(
-                self.store.call("tally", bounds=bounds, diagnosed_since=moments[_FIRST_DAY - 1]), offset
+            # The first request also counts what is in no window.
+            tomorrow = self._tomorrow() if bounds[0] == moments[0] else None
+            answer = self.store.call(
+                "tally", bounds=bounds, diagnosed_since=diagnosed_since, tomorrow=tomorrow
             )
+            tally.add(answer, offset)
         return tally

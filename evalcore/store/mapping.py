@@ -28,6 +28,7 @@ class _Table(_Strict):
 
 class _Messages(_Table):
     agent: _Values | None = None
+    user: _Values | None = None
 
 
 class _Feedback(_Table):

@@ -1,12 +1,18 @@
 """The SQL that sets evalcore up or removes it, as one script that can be run any number of times."""
 
 import hashlib
+import json
 from functools import cache
 from pathlib import Path
+
+from evalcore.models import folding
 
 _FOLDER = Path(__file__).with_name("sql")
 _MIGRATIONS = sorted(_FOLDER.glob("migrations/*.sql"))
 _FUNCTIONS = sorted(_FOLDER.glob("functions/*.sql"))
+_FOLDING = json.dumps(
+    {"typographic": folding.TYPOGRAPHIC, "plain": folding.PLAIN, "ignored": folding.IGNORED}
+)
 
 VERSION = len(_MIGRATIONS)
 
@@ -15,12 +21,12 @@ VERSION = len(_MIGRATIONS)
 def revision() -> str:
     """Changes with any function, so that code never runs against the SQL of another release."""
     texts = [path.read_text(encoding="utf-8") for path in [*_FUNCTIONS, *sorted(_FOLDER.glob("*.sql"))]]
-    return hashlib.sha256("".join(texts).encode()).hexdigest()[:12]
+    return hashlib.sha256("".join([*texts, _FOLDING]).encode()).hexdigest()[:12]
 
 
 def setup_script(mapping: str = "", *, local: bool = False) -> str:
     """`mapping` is JSON; without one, the stored mapping stays. `local` adds the log tables themselves."""
-    settings = {"version": str(VERSION), "revision": revision(), "mapping": mapping}
+    settings = {"version": str(VERSION), "revision": revision(), "mapping": mapping, "folding": _FOLDING}
     return _transaction(
         "-- Sets evalcore up. It adapts to the tables that it finds, and can be run again.",
         *(f"set local evalcore.{name} = {_literal(value)};" for name, value in settings.items()),

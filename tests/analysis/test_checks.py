@@ -46,3 +46,34 @@ def test_an_agent_that_reports_nothing_fails_the_checks_that_need_it():
 
 def test_marks_that_spell_another_word_are_not_taken_for_accents():
     assert failed_checks(Checks(must_not_contain=["か"]), "が", PARAMS) == []
+
+
+@pytest.mark.parametrize(
+    ("phrase", "reply", "is_there"),
+    [
+        ("I can't help", "Sorry, I can’t help.", True),
+        ("5 days", "You have 25 days.", False),
+        ("5 days", "You have 2.5 days.", False),
+        ("5 days", "25 days, or 5 days a quarter.", True),
+        ("€0.23", "It is €0.235 a kilometre.", False),
+        ("€500", "Up to €500,000.", False),
+        ("€500", "Up to €500.00, or so.", True),
+        ("€500", "Up to €500.", True),
+        ("27 days", "You have **27** days.", True),
+        ("27 days", "You have `27` _days_.", True),
+        ("27", "That is 2*7.", False),
+        ("the leave policy says", "The [leave policy](https://example.com/a) says so.", True),
+        ("example.com/a_b", "See [this](https://example.com/a_b).", True),
+        ("**", "It is **bold**.", True),
+        ("approved", "It stays unapproved.", False),
+        ("HR", "In three days.", False),
+        ("verlof", "Je verlofaanvraag.", True),
+        ("verlof", "Je zorgverlof.", True),
+        ("休暇", "有給休暇の申請", True),
+        ("إجازة", "رصيد الإجازة", True),
+    ],
+)
+def test_a_phrase_is_there_if_a_reader_would_say_so(phrase, reply, is_there):
+    lacking = failed_checks(Checks(must_contain=[phrase]), reply, PARAMS)
+    forbidden = failed_checks(Checks(must_not_contain=[phrase]), reply, PARAMS)
+    assert (not lacking, bool(forbidden)) == (is_there, is_there)

@@ -1,6 +1,7 @@
 """The counting and history rules again, in plain Python that shares nothing with the product."""
 
 from collections import defaultdict
+from datetime import timedelta
 from zoneinfo import ZoneInfo
 
 ZONE = ZoneInfo("Europe/Amsterdam")
@@ -45,10 +46,31 @@ class Recount:
             return message
         return next((m for m in reversed(self.before(message)) if not m["from_self"]), None)
 
+    def turn_of(self, message):
+        """Its question and the replies up to the next."""
+        turns = [[]]
+        for other in self.talks[message["conversation_id"]]:
+            turns += [] if other["from_self"] else [[]]
+            turns[-1].append(other)
+        return next(turn for turn in turns if message in turn)
+
     def log_of(self, feedback):
-        question = self.question_of(feedback["message_id"])
-        logs = self.logs[feedback["message_id"]] or (self.logs[question["id"]] if question else [])
-        return max(logs, key=lambda log: (log["intent"] is not None, age(log)), default=None)
+        """No log of this traffic has a message's text, so only places, intents and times tell."""
+        rated = self.messages.get(feedback["message_id"])
+        if rated is None or self.org not in (None, rated["org_id"] or self.org):
+            named = [feedback["message_id"]]
+        else:
+            turn = [message["id"] for message in self.turn_of(rated)]
+            at = turn.index(rated["id"])
+            named = turn[at::-1] + turn[at + 1 :]
+
+        def merit(log):
+            away = (
+                abs(log["created_at"] - rated["created_at"]) if rated and rated["from_self"] else timedelta()
+            )
+            return log["intent"] is not None, -away, log["created_at"] <= feedback["created_at"], age(log)
+
+        return next((max(self.logs[id], key=merit) for id in named if self.logs[id]), None)
 
     def ratings(self):
         """Newest first, each with its `log` and `intent`."""

@@ -5,7 +5,8 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from evalcore import Window
+from evalcore import Checks, LogParams, Window
+from evalcore.analysis.checks import failed_checks
 from evalcore.errors import InputError
 from tests.logs.recount import Recount, age, day_of
 from tests.logs.traffic import ORGS, random_traffic
@@ -40,13 +41,15 @@ PIECES = [
         "≠",
     ],
     *["%", "_", "*", "\\", "'", '"', "’", "(", ")", ",", ".", "[", "^", "$", "=", "%s", "{}", "s", "12"],
+    *["ﬁets", "fiets", "１２", "…", "...", "كَتَبَ", "كتب", "ver\u200blof"],
     *[" "] * 8,
     "\n",
 ]
 
 
 def folded(text):
-    bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text or ""))
+    plain = (text or "").replace("’", "'")
+    bare = re.sub("[\u0300-\u036f\u064b-\u065f\u200b]", "", unicodedata.normalize("NFKD", plain))
     return unicodedata.normalize("NFC", bare).casefold()
 
 
@@ -130,6 +133,41 @@ def test_any_script_case_and_accent_is_found(logs):
     app = logs.connect()
     assert [ids(app.search(text)) for text in ("休暇", "الإجازة", "één verlof")] == [[id] for id in known]
     assert ids(app.search("EEN lofd")) == known[2:]
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("can’t", "can't"),
+        ("“yes”", '"yes"'),
+        ("كَتَبَ", "كتب"),
+        ("إجـازة", "اجازة"),
+        ("שָׁלוֹם", "שלום"),
+        ("ＶＰＮ", "vpn"),
+        ("ｶﾞｲﾄﾞ", "ガイド"),
+        ("e‑mail", "e-mail"),
+        ("ver\u00adlof", "verlof"),
+        ("oﬃce", "office"),
+    ],
+)
+def test_search_and_checks_agree_on_which_spellings_are_the_same(direct_team, one, other):
+    known = ask(direct_team, f"Well, {one} then", f"Well, {other} then", "Something else")
+    for wanted, written in ((one, other), (other, one)):
+        assert set(ids(direct_team.connect().search(wanted))) == set(known[:2])
+        assert failed_checks(Checks(must_contain=[wanted]), f"Well, {written} then", LogParams()) == []
+
+
+def test_the_store_folds_every_character_as_python_does(direct_team):
+    from evalcore.models.folding import fold
+
+    # Up to the scripts whose case differs between versions of Unicode.
+    characters = [
+        chr(n)
+        for n in (*range(1, 0x1300), *range(0x1E00, 0x2700), *range(0x3000, 0x3200), *range(0xFB00, 0xFFEF))
+    ]
+    characters = [ch for ch in characters if unicodedata.category(ch) != "Cn"]
+    folds = direct_team.sql("select ch, evalcore.fold(ch) from unnest(%s::text[]) ch", characters)
+    assert [ch for ch, folded in folds if folded != fold(ch)] == []
 
 
 def test_punctuation_and_wildcards_mean_themselves(logs):

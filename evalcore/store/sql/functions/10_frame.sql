@@ -16,7 +16,7 @@ begin
     select version, revision, shape into installed from evalcore.installation;
     if installed.version > (a->>'version')::integer then
         perform evalcore.fail('store', 'This database was set up by a newer evalcore.', 'Upgrade evalcore.');
-    elsif installed.revision is distinct from a->>'revision' then
+    elsif installed.version < (a->>'version')::integer or installed.revision is distinct from a->>'revision' then
         perform evalcore.fail('setup', 'This database was set up by another version of evalcore.',
             'Run `evalcore setup`; it keeps all cases and results.');
     end if;

@@ -20,7 +20,7 @@ returns table (part text, field text, kind text, needed boolean) language sql im
         ('feedback', 'id', 'id', true), ('feedback', 'message_id', 'message', true),
         ('feedback', 'rating', 'rating', true), ('feedback', 'created_at', 'time', true),
         ('feedback', 'comment', 'text', false), ('feedback', 'auto_analysis', 'prose', false),
-        ('feedback', 'org_id', 'text', false),
+        ('feedback', 'org_id', 'text', false), ('feedback', 'person_id', 'text', false),
 
         ('cases', 'id', 'id', true), ('cases', 'name', 'text', true), ('cases', 'inbound_text', 'text', true),
         ('cases', 'conversation_history', 'json', true), ('cases', 'person_name', 'text', true),
@@ -37,6 +37,15 @@ create function evalcore.table_name(mapping jsonb, part text) returns text langu
             ::jsonb->>part))
 $$;
 
+-- Who gave a vote goes by many names, and without it one person's vote would replace another's.
+create function evalcore.rater_column(feedback regclass) returns text language sql stable as $$
+    select name
+    from unnest('{person_id,rater_id,rater,voter_id,voter,rated_by,user_id,userId,author_id,created_by,profile_id,
+                  user_email,person_name,user_name}'::text[]) with ordinality usual (name, n)
+    join pg_attribute on attrelid = feedback and attname = name and not attisdropped
+    order by n limit 1
+$$;
+
 create function evalcore.inspect_table(mapping jsonb, part text) returns jsonb language plpgsql stable as $$
 declare
     name text := evalcore.table_name(mapping, part);
@@ -47,6 +56,9 @@ declare
 begin
     if to_regclass(name) is null then
         perform evalcore.fail('setup', format('The table %s does not exist.', name), format(remedy, ''));
+    end if;
+    if part = 'feedback' then
+        renamed := jsonb_strip_nulls(jsonb_build_object('person_id', evalcore.rater_column(name::regclass))) || renamed;
     end if;
     for f in select key from jsonb_object_keys(renamed) key
              where key not in (select x.field from evalcore.fields() x where x.part = inspect_table.part) loop

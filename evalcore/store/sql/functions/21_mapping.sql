@@ -11,18 +11,32 @@ create function evalcore.prose(value jsonb) returns text language sql immutable 
         else value #>> '{}' end
 $$;
 
--- Search ignores case and accents. This is spelled out in the optional index, which runs with the rights of
--- whoever inserts, so it may call built-in functions only.
-create function evalcore.fold_sql(value text) returns text language sql stable as $$
-    select format($fold$(case when octet_length(%1$s) = length(%1$s) then lower(%1$s collate "C")
-        else replace(replace(lower(
-            normalize(regexp_replace(normalize(%1$s, NFD) collate "C", '[\u0300-\u036f]', '', 'g'), NFC)
-            collate %2$I), %3$L, %4$L), %5$L, 'ss') collate "C" end)$fold$,
-        value,
-        case when lower(U&'\0416') = U&'\0436' or to_regcollation('"und-x-icu"') is null then 'default' else 'und-x-icu' end,
-        -- Final sigma, sigma and sharp s. The script is plain ASCII, which no shell or editor garbles.
-        U&'\03C2', U&'\03C3', U&'\00DF')
+-- A json column keeps escapes as they were written, also those of NUL and of half an emoji, which jsonb refuses.
+create function evalcore.jsonb_sql(value text, type text) returns text language sql immutable as $$
+    select case type when 'jsonb' then value when 'json' then format(
+        $e$regexp_replace(replace(%s::text, '\\', '\u005c'), %L, '\\ufffd', 'gi')::jsonb$e$, value,
+        '\\u(0000|d[89ab]..(?!\\ud[c-f])|(?<!\\ud[89ab]..\\u)d[c-f]..)')
+        else format('to_jsonb(%s)', value) end
 $$;
+
+-- True for the agent, false for a user, and null for any other role, such as a tool.
+create function evalcore.sender_sql(value text, messages text, mapping jsonb) returns text language plpgsql stable as $$
+declare
+    role text := format('lower(btrim(%s::text))', value);
+    agent text[] := evalcore.texts(mapping->'agent');
+    users text[] := coalesce(evalcore.texts(mapping->'user'),
+        '{user,human,customer,client,visitor,guest,contact,member,employee,person,end_user,gebruiker,klant}');
+    named boolean := mapping ? 'user';
+begin
+    if not named then
+        execute format('select bool_or(role = any ($1)) from (select %s as role from %s limit 10000) some_rows', role, messages)
+            into named using users;
+    end if;
+    -- Where the table has its own word for a user, everyone is one but those that no person could be.
+    return format('case when %1$s = any (%2$L) then true when %3$s then false end', role, agent, case
+        when coalesce(named, 'assistant' = any (agent)) then format('%s = any (%L)', role, users)
+        else role || $e$ !~ '^(system|developer|tool|function|reasoning|thinking|event)'$e$ end);
+end $$;
 
 -- Text as an id of that family, or null where it cannot be one.
 create function evalcore.id_sql(value text, family text) returns text language sql immutable as $$
@@ -53,23 +67,24 @@ returns table (part text, field text, type text, expression text) language sql s
              when native or c->>'type' = 'timestamp with time zone' then name
              when f.kind = 'time' then format('(%s at time zone %L)', name, coalesce(mapping->>'timezone', 'UTC'))
              when f.kind = 'amount' then name || '::bigint'
-             when f.kind = 'json' then format('to_jsonb(%s)', name)
-             when f.kind = 'label' then format($e$nullif(btrim(%s::text), '')$e$, name)
-             when f.kind = 'prose' and c->>'type' like 'json%' then format('evalcore.prose(%s::jsonb)', name)
+             when f.kind = 'json' then as_json
+             when f.kind = 'label' then format($e$nullif(btrim(%s), '')$e$, as_text)
+             when f.kind = 'prose' and c->>'type' like 'json%' then format('evalcore.prose(%s)', as_json)
              when f.kind = 'sender' and c->>'type' = 'boolean' and mapping #> '{messages,agent}' is null then name
-             when f.kind = 'sender' then
-                format('(lower(%s::text) = any (%L))', name, evalcore.texts(mapping #> '{messages,agent}'))
+             when f.kind = 'sender' then evalcore.sender_sql(name, shape #>> '{messages,table}', mapping->'messages')
              when f.kind = 'rating' then format($e$case
-                when lower(btrim(%1$s::text) collate "C") = any (%2$L) then 'negative'
-                when lower(btrim(%1$s::text) collate "C") = any (%3$L) then 'positive'
-                else coalesce(%1$s::text, '') end$e$, name,
+                when lower(btrim(%1$s) collate "C") = any (%2$L) then 'negative'
+                when lower(btrim(%1$s) collate "C") = any (%3$L) then 'positive'
+                else nullif(btrim(%1$s), '') end$e$, as_text,
                 coalesce(evalcore.texts(mapping #> '{feedback,negative}'), '{negative}'),
                 coalesce(evalcore.texts(mapping #> '{feedback,positive}'), '{positive}'))
-             else format('(%s::text)', name) end
+             else format('(%s)', as_text) end
     from evalcore.installation, evalcore.fields() f,
         lateral (select shape->f.part->'columns'->f.field as c) found,
         lateral (select quote_ident(c->>'name') as name, c->>'family' <> 'text' and (
-            f.kind = 'id' or f.kind = 'message' and evalcore.message_family(shape) <> 'text') as native) how
+            f.kind = 'id' or f.kind = 'message' and evalcore.message_family(shape) <> 'text') as native) how,
+        evalcore.jsonb_sql(name, c->>'type') as_json,
+        lateral (select case when c->>'type' like 'json%' then as_json || $e$ #>> '{}'$e$ else name || '::text' end as as_text) t
 $$;
 
 create function evalcore.reading(part text, field text) returns text language sql stable as $$

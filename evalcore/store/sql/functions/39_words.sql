@@ -1,28 +1,40 @@
 -- Whether a call holds a search's words: literally, whatever the case and the accents. fold() decides that, but it
 -- takes tens of microseconds for a reply with one curly quote. So a scan first asks a much quicker pattern.
 
--- spellings(): for each letter, the other characters that fold to it. "e" has "E" and every accented e.
-do $$ begin
-    perform evalcore.define('spellings() returns jsonb', 'immutable parallel safe', format('select %L::jsonb', (
-        select jsonb_object_agg(letter, others) from (
-            select letter, string_agg(ch, '') as others
-            from generate_series(1, x'2dff'::integer) n, chr(n) ch, evalcore.fold(ch) folded,
-                 string_to_table(folded, null) letter
-            where folded <> ch collate "C" group by letter) s)));
+do $$
+declare
+    spellings jsonb;
+    compounds text;
+    ignored text := current_setting('evalcore.folding')::jsonb->>'ignored';
+begin
+    with changed as materialized (
+        select ch, folded, length(folded) = 1 or folded in ('ss', '...') as simple
+        from (select generate_series(1, x'33ff'::integer) union all select generate_series(x'fb00'::integer, x'ffee'::integer)) code (n),
+             chr(n) ch, evalcore.fold(ch) folded
+        where folded <> ch collate "C" and ch collate "C" !~ ignored)
+    select (select jsonb_object_agg(letter, others) from (
+                select left(folded, 1) as letter, string_agg(ch, '') as others from changed where simple group by 1) s),
+           (select string_agg(ch, '') from changed where not simple)
+    into spellings, compounds;
+
+    -- spellings(): for each letter, the other characters that fold to it. "e" has "E" and every accented e.
+    perform evalcore.define('spellings() returns jsonb', 'immutable parallel safe', format('select %L::jsonb', spellings));
+    -- oddities(): a class of the rare characters that spellings() leaves out, such as ligatures.
+    perform evalcore.define('oddities() returns text', 'immutable parallel safe', format('select %L', '[' || compounds
+        || '\ua640-\uabbf\uf900-\ufaff\U00010000-\U0001f2ff\U0001fbf0-\U0001fbf9\U0002f800-\U0002fa1f]'));
+    perform evalcore.define('ignored() returns text', 'immutable parallel safe', format('select %L', ignored));
 end $$;
 
 -- A regular expression that matches every text whose folded form holds `folded`, and few others.
 create function evalcore.pattern_for(folded text) returns text language sql stable as $$
-    select coalesce(string_agg(case
+    select evalcore.oddities() || '|' || coalesce(string_agg(case
         -- Outside these scripts, folding may join or reorder characters.
         when letter !~ '[\u0001-\u0482\u048a-\u058f\u05d0-\u05ea\u0621-\u064a\u3041-\u3096\u30a1-\u30ff\u4e00-\u9fff]'
             or normalize(letter, NFD) <> letter then '.*'
-        else format('[\u%s%s%s]%s', lpad(to_hex(ascii(letter)), 4, '0'), evalcore.spellings()->>letter,
-            -- The rare characters that spellings() does not reach. None of them folds to ASCII.
-            case when ascii(letter) > 127 then '\ua640-\uabbf\uf900-\ufb4f\U0002f800-\U0002fa1f' end,
-            -- One sharp s stands for both.
-            case when letter = 's' and substr('.' || folded, n::integer, 1) = 's' then '?' end) end,
-        '[\u0300-\u036f]*' order by n), '')
+        else format('[\u%s%s]%s', lpad(to_hex(ascii(letter)), 4, '0'), evalcore.spellings()->>letter,
+            -- One character may stand for both: a sharp s, or an ellipsis.
+            case when letter in ('s', '.') and substr(' ' || folded, n::integer, 1) = letter then '?' end) end,
+        evalcore.ignored() || '*' order by n), '')
     from string_to_table(left(folded, 12) collate "C", null) with ordinality letters (letter, n)
 $$;
 

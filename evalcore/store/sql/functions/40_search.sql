@@ -13,17 +13,14 @@ begin
     found := array(select c.id::text from evalcore.call_rows() c where c.id = evalcore.call_id(name)
         union select c.id::text from evalcore.call_rows() c where c.conversation_id = evalcore.call_conversation_id(name)
         union select c.id::text from evalcore.call_rows() c where c.message_id = any (evalcore.message_ids(messages)));
-    if message.id is null or exists (select from evalcore.calls(null) c where c.message_id = message.id) then
+    if message.id is null then
         return found;
     end if;
-    -- The turn's log names its other message: the question before this reply, or the reply after this question.
-    messages := array(
-        select m.id::text from evalcore.message_rows() m
-        where m.conversation_id = message.conversation_id and m.from_self <> message.from_self
-          and case when m.from_self then m.created_at >= message.created_at else m.created_at <= message.created_at end
-        order by abs(extract(epoch from m.created_at - message.created_at)), m.id desc limit 1);
+    -- A message's call is the one that a vote on it would be about.
     return found || array(
-        select c.id::text from evalcore.call_rows() c where c.message_id = any (evalcore.message_ids(messages)));
+        select call_id::text collate "default" from evalcore.match_calls(null, array[jsonb_populate_record(
+            null::evalcore.feedback_row, jsonb_build_object('message_id', message.id))], evalcore.indexed('messages_conversation'))
+        where call_id is not null);
 end $$;
 
 -- The ids of the newest `wanted` calls of `source` that hold the words. It reads back in time in growing slices, so

@@ -1,18 +1,24 @@
 -- Calls or ratings as whole turns: the question, its history, what production answered and how that was rated.
 
--- The part of a conversation that holds the turn at `moment` and one message more than its history keeps, so that
--- a thread of years is not read whole. It is unbounded where it runs to an end of the conversation.
-create function evalcore.around(conversation anyelement, moment timestamptz, org text, kept integer)
-returns tstzrange language sql stable as $$
-    with said as not materialized (
-        select * from evalcore.message_rows() m where m.conversation_id = conversation and (m.org_id <> org) is not true)
-    select tstzrange(
-        (select created_at from said
-         where text ~ '\S' and created_at < (select created_at from said where not from_self and created_at <= moment
-                                             order by created_at desc limit 1)
-         order by created_at desc offset kept limit 1),
-        (select created_at from said where not from_self and created_at > moment order by created_at limit 1))
+-- The reply that a vote is about, where that is not the one in its call's log: the log may hold a regenerated reply,
+-- or only another bubble. Null where the log holds it, also among other bubbles, and for a vote on a question.
+create function evalcore.unlogged_reply(org text, message anyelement, logged text) returns text language sql stable as $$
+    select m.text from evalcore.message_rows() m
+    where m.id = message and m.from_self and (m.org_id <> org) is not true
+      and m.text ~ '\S' and evalcore.likeness(logged, m.text) < 2
 $$;
+
+-- The votes on any of `messages`, each with its call.
+create function evalcore.votes_on(org text, messages anyarray, indexed boolean)
+returns table (feedback_id text, call_id text) language plpgsql stable as $$
+declare
+    ids text[] := array(select f.id::text from evalcore.votes(org, null) f where f.message_id = any (messages));
+begin
+    if cardinality(ids) > 0 then
+        return query select r.id::text collate "default", r.call_id::text collate "default"
+                     from evalcore.ratings(org, '-infinity', 'infinity', false, ids, indexed) r;
+    end if;
+end $$;
 
 create function public.evalcore_turns(args text) returns json language plpgsql as $$
 declare
@@ -31,36 +37,39 @@ begin
             select r.id::text, r.id::text, r.call_id, r.message_id, r.org_id
             from evalcore.ratings(org, '-infinity', 'infinity', false, feedback_ids, indexed) r
             where cardinality(feedback_ids) > 0
-        ), turn as materialized (
-            select t.key, t.feedback_id, t.message_id, c as call, coalesce(org, c.org_id, m.org_id, t.org_id) as org_id,
-                   m.id as named_id, m.from_self as names_reply, m.created_at as named_at,
-                   coalesce(m.conversation_id, evalcore.conversation_id(c.conversation_id::text)) as conversation_id
-            from asked t
+        ), logged as materialized (
             -- Where joins are hashed, the lists keep them to these rows, found by their primary keys.
-            left join evalcore.call_rows() c on c.id = t.call_id
+            select t.*, c as call, coalesce(c.message_id, t.message_id) as named_id
+            from asked t left join evalcore.call_rows() c on c.id = t.call_id
                 and (indexed or c.id = any (array(select call_id from asked)))
-            left join evalcore.message_rows() m on m.id = t.message_id and (m.org_id <> org) is not true
-                and (indexed or m.id = any (array(select message_id from asked)))
+        ), turn as materialized (
+            -- A turn stands where the message is that its log names, or else its vote.
+            select t.key, t.feedback_id, t.call, t.named_id, m.from_self as names_reply,
+                   m.created_at as named_at, coalesce(org, (t.call).org_id, m.org_id, t.org_id) as org_id,
+                   coalesce(m.conversation_id, evalcore.conversation_id((t.call).conversation_id::text)) as conversation_id
+            from logged t left join evalcore.message_rows() m on m.id = t.named_id and (m.org_id <> org) is not true
+                and (indexed or m.id = any (array(select named_id from logged)))
         ), bounded as materialized (
-            select *, case when indexed then evalcore.around(conversation_id, named_at, org_id, kept) end as around
+            select *, case when indexed then evalcore.around(conversation_id, named_at, org_id, kept + 20) end as around
             from turn
         ), ordered as (
-            -- At equal times the user's message comes first.
-            select t.key, m.id, m.from_self, m.text, m.id = t.named_id as named,
-                   row_number() over (partition by t.key order by m.created_at, m.from_self, m.id) as n,
-                   not m.from_self and case
-                       when t.names_reply then m.created_at <= t.named_at
-                       when t.named_id is not null then m.id = t.named_id
-                       else m.text = (t.call).user_message and m.created_at <= (t.call).created_at
-                   end as may_be_question
+            select t.key, m.id, m.from_self, m.text, m.id = t.named_id as named, t.names_reply,
+                   row_number() over (partition by t.key order by m.created_at, evalcore.counter(m.id), m.from_self, m.id) as n,
+                   not m.from_self and evalcore.likeness((t.call).user_message, m.text) = 3
+                       and (t.names_reply is not null or m.created_at <= (t.call).created_at) as says_question
             from bounded t join evalcore.message_rows() m on m.conversation_id = t.conversation_id
                 and m.created_at between coalesce(lower(t.around), '-infinity') and coalesce(upper(t.around), 'infinity')
-            where (m.org_id <> t.org_id) is not true
+            where m.from_self is not null and (m.org_id <> t.org_id) is not true
+        ), named as (
+            select *, min(n) filter (where named) over (partition by key) as named_n from ordered
         ), placed as (
+            -- Questions may overlap, so a reply's is the last one with the log's text, and only then simply the last.
             -- `turn_n` is the user's last message so far, so the replies to a question have that question's.
-            select *, max(n) filter (where may_be_question) over (partition by key) as question_n,
+            select *, coalesce(max(n) filter (where says_question and (names_reply is null
+                                                  or names_reply and n between named_n - 20 and named_n)) over whole,
+                               max(n) filter (where not from_self and n <= named_n) over whole) as question_n,
                    max(n) filter (where not from_self) over (partition by key order by n) as turn_n
-            from ordered
+            from named window whole as (partition by key)
         ), counted as (
             select *, n < question_n and text ~ '\S' as earlier,
                    count(*) filter (where n < question_n and text ~ '\S') over (partition by key order by n desc) as back,
@@ -73,38 +82,43 @@ begin
                                               'content', text) order by n)
                        filter (where earlier and back <= kept) as history,
                    min(text) filter (where n = question_n) as question, min(text) filter (where n = reply_n) as reply,
-                   array_agg(id) filter (where turn_n = question_n) as message_ids
+                   array_agg(id) filter (where n between coalesce(question_n, 1) and named_n + 20) as message_ids
             from counted group by key
-        ), rated as (
-            -- A rating is shown with itself, and a call with the newest rating of its question or replies.
-            select distinct on (t.key) t.key, f.*
-            from turn t left join talk using (key)
-            cross join unnest(talk.message_ids || t.message_id) about (id)
-            join evalcore.feedback_rows() f on f.message_id = about.id
-            where t.feedback_id is null and (f.org_id <> t.org_id) is not true
-            order by t.key, f.created_at desc, f.id desc
-        ), rating as materialized (
-            select * from rated
+        ), voted as materialized (
+            select key, feedback_id, (call).response_text from turn where feedback_id is not null
             union all
-            select f.id::text, f.* from evalcore.feedback_rows() f where f.id = any (evalcore.feedback_ids(feedback_ids))
+            select t.key, v.feedback_id, (t.call).response_text
+            from turn t join evalcore.votes_on(org, array(
+                select unnest(message_ids) from talk union select named_id from turn), indexed) v on v.call_id = t.key
+            where cardinality(call_ids) > 0
+        ), rating as materialized (
+            -- Of a call's votes, one on the very reply that it logged goes first, then a thumbs-down, then the newest.
+            select distinct on (v.key) v.key, f.*, unlogged_reply
+            from voted v join evalcore.feedback_rows() f on f.id = evalcore.feedback_id(v.feedback_id),
+                 evalcore.unlogged_reply(org, f.message_id, v.response_text) unlogged_reply
+            order by v.key, unlogged_reply is not null, f.rating <> 'negative', f.created_at desc,
+                     evalcore.counter(f.id) desc, f.id desc
         )
         select coalesce(json_agg(json_build_object(
-            'call_id', (t.call).id::text, 'created_at', coalesce((t.call).created_at, t.named_at, f.created_at),
+            'call_id', (t.call).id::text, 'created_at', coalesce(made.at, evalcore.moment(f.created_at)),
             'org_id', t.org_id, 'conversation_id', coalesce(t.conversation_id::text, (t.call).conversation_id::text),
             'person_id', (t.call).person_id, 'person_name', (t.call).person_name, 'department', (t.call).department,
             'question', coalesce(nullif((t.call).user_message, ''), talk.question),
             'history', coalesce(talk.history, '[]'),
             'history_state', case when talk.found is not true then 'missing' when talk.cut then 'cut' else 'whole' end,
             'production', json_build_object(
-                'reply', coalesce(nullif((t.call).response_text, ''), talk.reply), 'intent', (t.call).intent,
-                'agent_version', (t.call).agent, 'model', (t.call).model, 'agent_latency_ms', (t.call).latency_ms,
-                'tokens', (t.call).total_tokens, 'system_prompt', (t.call).system_prompt,
-                'retrieved', (t.call).retrieved, 'created_at', coalesce((t.call).created_at, t.named_at)),
+                'reply', coalesce(case when t.feedback_id is not null then f.unlogged_reply end,
+                                  nullif((t.call).response_text, ''), talk.reply),
+                'intent', (t.call).intent, 'agent_version', (t.call).agent, 'model', (t.call).model,
+                'agent_latency_ms', (t.call).latency_ms, 'tokens', (t.call).total_tokens,
+                'system_prompt', (t.call).system_prompt, 'retrieved', (t.call).retrieved, 'created_at', made.at),
             'rating', case when f.id is not null then json_build_object(
-                'id', f.id::text, 'created_at', f.created_at, 'rating', f.rating, 'comment', f.comment,
-                'diagnosis', f.auto_analysis,
+                'id', f.id::text, 'created_at', evalcore.moment(f.created_at), 'rating', f.rating, 'comment', f.comment,
+                'diagnosis', f.auto_analysis, 'other_reply', case when t.feedback_id is null
+                    and f.unlogged_reply <> coalesce(nullif((t.call).response_text, ''), talk.reply) then f.unlogged_reply end,
                 'model_diagnosis', (select d.diagnosis from evalcore.diagnoses d where d.feedback_id = f.id::text))
             end) order by f.created_at desc, t.key), '[]')
-        from turn t left join talk using (key) left join rating f using (key)
+        from turn t left join talk using (key) left join rating f using (key),
+             coalesce(evalcore.moment((t.call).created_at), evalcore.moment(t.named_at)) made (at)
     );
 end $$;

@@ -31,6 +31,26 @@ begin
     return answer;
 end $$;
 
+-- The calls and votes that no window holds: their time is empty, before 1970, or from `until` on.
+create function evalcore.undated(org text, until timestamptz) returns json language plpgsql stable as $$
+begin
+    return (
+        select json_build_object('calls', count(*) filter (where is_call), 'ratings', count(*) filter (where not is_call))
+        from (select true, created_at, org_id, message_id from evalcore.calls(null)
+              union all
+              select false, created_at, org_id, message_id from evalcore.votes(org, null)
+        ) logged (is_call, created_at, org_id, message_id)
+        where (created_at is null or created_at < '1970-01-01Z' or created_at >= until)
+          and evalcore.within(org, org_id, message_id));
+end $$;
+
+create function public.evalcore_undated(args text) returns json language plpgsql as $$
+declare
+    a jsonb := evalcore.args(args);
+begin
+    return evalcore.undated(a->>'org', (a->>'until')::timestamptz);
+end $$;
+
 create function public.evalcore_tally(args text) returns json language plpgsql as $$
 declare
     a jsonb := evalcore.args(args);
@@ -80,6 +100,7 @@ begin
         'calls', coalesce(calls, '[]'), 'ratings', coalesce(ratings, '[]'), 'diagnoses', coalesce(diagnoses, '{}'),
         'records_positives', case when positives then true else evalcore.records_positives(org, indexed) end,
         'first_call', first_call,
+        'undated', case when a->>'tomorrow' is not null then evalcore.undated(org, (a->>'tomorrow')::timestamptz) end,
         'fixes', (select coalesce(json_agg(x order by x.fixed_on, x.id), '[]') from evalcore.fixes x
                   where org is null or x.org_id is null or x.org_id = org));
 end $$;
@@ -111,10 +132,13 @@ begin
             'id', r.id::text, 'created_at', r.created_at, 'rating', r.rating, 'intent', r.intent,
             'question', coalesce(nullif(c.user_message, ''),
                                  (select m.text from evalcore.message_rows() m
-                                  where m.id = r.question_id and (m.org_id <> org) is not true)),
-            'reply', case when whole then coalesce(nullif(c.response_text, ''),
-                (select m.text from evalcore.message_rows() m
-                 where m.id = r.message_id and m.from_self and (m.org_id <> org) is not true)) end,
+                                  where m.id = evalcore.message_id(r.question_id) and (m.org_id <> org) is not true)),
+            'reply', case when whole then
+                coalesce(evalcore.unlogged_reply(org, r.message_id, c.response_text), nullif(c.response_text, '')) end,
+            'conversation_id', case when whole then coalesce(c.conversation_id::text collate "default",
+                (select m.conversation_id::text collate "default" from evalcore.message_rows() m
+                 where m.id = r.message_id and (m.org_id <> org) is not true)) end,
+            'person_id', c.person_id, 'person_name', c.person_name, 'department', c.department, 'rater', f.person_id,
             'comment', f.comment, 'diagnosis', case when f.auto_analysis ~ '\S' then f.auto_analysis end,
             'model_diagnosis', d.diagnosis, 'message_id', r.message_id::text, 'call_id', r.call_id::text,
             'org_id', r.org_id) order by r.created_at desc, r.id desc), '[]')

@@ -13,9 +13,8 @@ begin
     end if;
     -- The oldest few are passed over, so that a wrong date does not stretch the span.
     return jsonb_build_array(
-        (select created_at from evalcore.call_rows() order by created_at offset 1000 limit 1),
-        least(now(), (select created_at from evalcore.call_rows() where created_at < 'infinity'
-                      order by created_at desc limit 1)));
+        (select created_at from evalcore.call_rows() where created_at >= '1970-01-01Z' order by created_at offset 1000 limit 1),
+        (select created_at from evalcore.call_rows() where created_at <= now() order by created_at desc limit 1));
 end $$;
 
 create function evalcore.status() returns jsonb language sql stable as $$
@@ -41,7 +40,8 @@ begin
     end if;
     return evalcore.status() || (
         with recent as materialized (
-            select intent, org_id, message_id, created_at from evalcore.calls(org) order by created_at desc limit 20000)
+            select intent, org_id, message_id, created_at from evalcore.calls(org)
+            where created_at between '1970-01-01Z' and now() + interval '1 day' order by created_at desc limit 20000)
         select jsonb_build_object(
             'newest_call', (select max(created_at) from recent),
             'intents', array(select distinct coalesce(intent, '(no intent)') from recent order by 1 limit 1000),
@@ -90,6 +90,19 @@ begin
         from evalcore.installation);
 end $$;
 
+-- The roles that count as neither a user's nor the agent's, among some of the messages.
+create function evalcore.other_roles() returns text[] language plpgsql stable as $$
+declare
+    messages jsonb := (select shape->'messages' from evalcore.installation);
+    roles text[];
+begin
+    execute format($roles$
+        select array(select distinct coalesce(left(%I::text, 40), 'NULL') from (select * from %s limit 10000) some_rows
+                     where %s is null order by 1 limit 10)
+    $roles$, messages #>> '{columns,from_self,name}', messages->>'table', evalcore.reading('messages', 'from_self')) into roles;
+    return roles;
+end $$;
+
 create function public.evalcore_health(args text) returns json language plpgsql as $$
 declare
     a jsonb := evalcore.args(args);
@@ -119,7 +132,9 @@ begin
             'ratings', (select count(*) from rated), 'matched', (select count(call_id) from rated),
             'unknown_ratings', array(select distinct left(rating, 40) from rated
                                      where rating not in ('negative', 'positive') order by 1 limit 10),
-            'lookalikes', lookalikes,
+            'replaced', (select count(*) - count(distinct message_id) from evalcore.feedback_rows()
+                         where id = any (evalcore.feedback_ids(newest)) and message_id is not null),
+            'other_roles', evalcore.other_roles(), 'lookalikes', lookalikes,
             'replays_show', (select shape #>> '{calls,columns,conversation_id,family}' is not distinct from 'text'
                              from evalcore.installation)));
 end $$;

@@ -1,0 +1,142 @@
+-- Which call produced a rated message. docs/numbers.md gives the rule in words.
+-- `indexed` is plan_joins(): it changes how rows are found, never which ones.
+
+-- The part of a conversation from `kept` messages before the question at `moment` until twenty messages after it,
+-- so that a thread of years is not read whole. It is unbounded where it runs to an end of the conversation.
+create function evalcore.around(conversation anyelement, moment timestamptz, org text, kept integer)
+returns tstzrange language sql stable as $$
+    with said as not materialized (
+        select * from evalcore.message_rows() m
+        where m.conversation_id = conversation and m.from_self is not null and (m.org_id <> org) is not true)
+    select tstzrange(
+        (select created_at from said
+         where text ~ '\S' and created_at < (select created_at from said where not from_self and created_at < moment
+                                             order by created_at desc limit 1)
+         order by created_at desc offset kept limit 1),
+        (select created_at from said where created_at > moment order by created_at offset 20 limit 1), '[]')
+$$;
+
+-- How strongly a log's text shows that it is a message's: the same, holding it as one of several bubbles, or cut short.
+create function evalcore.likeness(logged text, said text) returns integer language sql immutable as $$
+    select case when btrim(said, E' \t\r\n') = '' or btrim(logged, E' \t\r\n.\u2026') = '' then 0
+                when btrim(logged, E' \t\r\n') = btrim(said, E' \t\r\n') then 3
+                when strpos(logged collate "C", btrim(said, E' \t\r\n')) > 0 then 2
+                when starts_with(said collate "C", rtrim(logged, E' \t\r\n.\u2026')) then 1
+                else 0 end
+$$;
+
+-- The rule: for each vote, the best log among those that name a message of its conversation.
+-- Another organisation's log or message is never matched, whatever a vote points at.
+create function evalcore.match_calls(org text, votes evalcore.feedback_row[], indexed boolean)
+returns table (
+    id evalcore.feedback_row.id%type, message_id evalcore.feedback_row.message_id%type, created_at timestamptz,
+    rating text, diagnosed boolean, call_id evalcore.call_row.id%type, question_id text,
+    intent text, org_id text
+) language plpgsql stable parallel restricted as $$
+#variable_conflict use_column
+begin
+    if cardinality(votes) = 0 then
+        return;
+    end if;
+    return query
+    with rated as materialized (
+        select f.id, f.message_id, f.created_at, f.rating, f.auto_analysis ~ '\S' as diagnosed, f.org_id as vote_org,
+               m.from_self as is_reply, m.text, m.created_at as said_at, m.org_id,
+               case when m.from_self is not null and m.created_at is not null then m.conversation_id end as conversation_id,
+               case when indexed then evalcore.around(m.conversation_id, m.created_at, m.org_id, 20) end as around
+        from unnest(votes) f
+        left join evalcore.message_rows() m on m.id = f.message_id and coalesce(m.org_id = org, true)
+            and (indexed or m.id = any (array(select message_id from unnest(votes))))
+    ), nearby as (
+        -- A row for each message of the conversation, or for each log that names it.
+        select r.id, r.message_id, r.created_at, r.rating, r.diagnosed, r.is_reply, r.said_at,
+               coalesce(r.vote_org, r.org_id) as org_id, length(r.text) < 20 as is_short,
+               named.id as named_id, named.id = r.message_id as is_rated, not m.from_self as is_question, named.is_twin,
+               dense_rank() over in_order as place,
+               count(*) filter (where not m.from_self) over in_order as questions_so_far,
+               count(*) filter (where named.is_twin) over in_order as twins_so_far,
+               c.id as call_id, c.intent, coalesce(c.org_id, m.org_id) as call_org, c.created_at as logged_at,
+               coalesce(c.response_text, '') = '' as has_no_reply, named_text.likeness
+        from rated r
+        left join evalcore.message_rows() m on m.conversation_id = r.conversation_id and m.from_self is not null
+            and m.created_at between coalesce(lower(r.around), '-infinity') and coalesce(upper(r.around), 'infinity')
+            and (m.org_id <> r.org_id) is not true
+        cross join lateral (select coalesce(m.id, r.message_id) as id,
+                                   m.id <> r.message_id and m.from_self = r.is_reply and m.text = r.text as is_twin) named
+        left join evalcore.calls(null) c on c.message_id = named.id and evalcore.within(org, c.org_id, named.id)
+        cross join lateral (select evalcore.likeness(
+            case when r.is_reply then c.response_text else c.user_message end, r.text) as likeness) named_text
+        window in_order as (partition by r.id order by m.created_at, evalcore.counter(m.id), m.from_self, m.id)
+    ), placed as (
+        select *, place - min(place) filter (where is_rated) over vote as steps,
+               questions_so_far = min(questions_so_far) filter (where is_rated) over vote as same_turn,
+               twins_so_far <> min(twins_so_far) filter (where is_rated) over vote or is_twin is true as past_twin
+        from nearby window vote as (partition by id)
+    ), weighed as (
+        -- A log of the same turn may be the one. Where questions overlap, so may an earlier turn's for a reply and a
+        -- later turn's for a question, if its text says so. A stock reply, which has a twin, says nothing.
+        select *, call_id is not null and steps <= 20 and (same_turn or not past_twin and steps >= -20
+                      and is_reply = (steps < 0) and (likeness = 3 or likeness > 0 and not is_short)) as fits,
+               min(named_id::text) filter (where same_turn and is_question) over (partition by id) as question
+        from placed
+    )
+    select distinct on (id) id, message_id, created_at, rating, diagnosed, case when fits then call_id end,
+           case when fits and is_question then named_id::text else question end,
+           -- A router logs an intent and no reply, and lends it to the log that has the reply.
+           case when fits then coalesce(intent, min(intent) filter (where has_no_reply) over (partition by id, named_id)) end,
+           coalesce(org_id, case when org is not null then evalcore.message_org(message_id) end, case when fits then call_org end)
+    from weighed w
+    order by id, not fits, not is_rated, likeness desc, not same_turn, has_no_reply,
+             -- Where the texts do not tell: the closest message before, an intent, and then the time.
+             steps > 0, abs(steps), w.intent is null,
+             case when is_reply and isfinite(logged_at) and isfinite(said_at) then abs(extract(epoch from logged_at - said_at)) end,
+             (logged_at <= w.created_at) is not true, logged_at desc, evalcore.counter(w.call_id) desc, w.call_id desc;
+end $$;
+
+-- The votes in a stretch of time, or those with `ids` at any time, each with the call that it is about.
+create function evalcore.ratings(
+    org text, since timestamptz, until timestamptz, only_negative boolean, ids text[], indexed boolean
+) returns table (
+    id evalcore.feedback_row.id%type, message_id evalcore.feedback_row.message_id%type, created_at timestamptz,
+    rating text, diagnosed boolean, call_id evalcore.call_row.id%type, question_id text,
+    intent text, org_id text
+) language sql stable parallel safe as $$
+    -- Most votes leave no doubt, and are settled far more quickly than by the whole rule: one log names the message,
+    -- or one log of the question just before it holds the very same reply.
+    with quick as materialized (
+        select distinct on (f.id)
+            f.id, f.message_id, f.created_at, f.rating, f.auto_analysis ~ '\S' as diagnosed,
+            coalesce(own.id, asked.id) as call_id, q.id as question_id, coalesce(own.intent, asked.intent) as intent,
+            coalesce(f.org_id, m.org_id, evalcore.message_org(f.message_id), own.org_id, asked.org_id, q.org_id) as org_id,
+            f.message_id is null or own.id is not null and count(own.id) over vote = 1
+                or same.reply and count(*) filter (where same.reply) over vote = 1
+                   and (asked.intent is not null or count(asked.intent) over vote = 0) as settled
+        from evalcore.votes(org, ids) f
+        -- The organisation is asked in the join, so only of the logs that match.
+        left join evalcore.calls(null) own on own.message_id = f.message_id
+            and evalcore.within(org, own.org_id, f.message_id)
+        left join evalcore.message_rows() m on indexed and m.id = case when own.id is null then f.message_id end
+            and coalesce(m.org_id = org, true)
+        left join evalcore.message_rows() q on indexed and m.from_self and not q.from_self
+            and q.conversation_id = m.conversation_id and (q.org_id <> m.org_id) is not true
+            and q.created_at between m.created_at - interval '30 s' and m.created_at
+            and (q.created_at, evalcore.counter(q.id)) <= (m.created_at, evalcore.counter(m.id))
+        left join evalcore.calls(null) asked on indexed and asked.message_id = q.id
+            and evalcore.within(org, asked.org_id, q.id)
+        cross join lateral (select (asked.response_text = m.text and m.text <> '') is true as reply) same
+        where (ids is not null or f.created_at >= since and f.created_at < until)
+          and (not only_negative or f.rating = 'negative')
+        window vote as (partition by f.id)
+        order by f.id, q.created_at desc, evalcore.counter(q.id) desc, q.id desc, same.reply desc
+    )
+    select id, message_id, created_at, rating, rating = 'negative' and diagnosed, call_id, question_id,
+           case when call_id is null then '(unmatched)' else coalesce(intent, '(no intent)') end, org_id
+    from (
+        select id, message_id, created_at, rating, diagnosed, call_id, question_id::text, intent, org_id
+        from quick where settled
+        union all
+        select * from evalcore.match_calls(org, array(
+            select f from quick join evalcore.feedback_rows() f using (id) where not settled), indexed)
+    ) rated
+    where org is null or rated.org_id = org
+$$;
