@@ -38,7 +38,7 @@ def test_a_row_with_an_odd_time_is_reported_and_breaks_nothing(new_team, tmp_pat
         written = app.export(subject, tmp_path / "all.xlsx")
         assert written.rows + len(written.notices) == 2
     assert app.turn(call=odd["call"]).question == "Leave 1?"
-    assert app.rerun(odd["feedback"]).previous == "A reply."
+    assert app.turn(feedback=odd["feedback"]).production.reply == "A reply."
     [case] = app.add_cases(calls=[odd["call"]]).cases
     assert [pair.previous for pair in app.compare("production", app.run(cases=[case.id]).run).pairs] == [
         "A reply."

@@ -40,7 +40,8 @@ begin
     end if;
     return query
     with rated as materialized (
-        select f.id, f.message_id, f.created_at, f.rating, f.auto_analysis ~ '\S' as diagnosed, f.org_id as vote_org,
+        select f.id, f.message_id, f.created_at, f.rating, f.org_id as vote_org,
+               f.rating = 'negative' and f.auto_analysis ~ '\S' as diagnosed,
                m.from_self as is_reply, m.text, m.created_at as said_at, m.org_id,
                case when m.from_self is not null and m.created_at is not null then m.conversation_id end as conversation_id,
                case when indexed then evalcore.around(m.conversation_id, m.created_at, m.org_id, 20) end as around
@@ -84,7 +85,7 @@ begin
            case when fits and is_question then named_id::text else question end,
            -- A router logs an intent and no reply, and lends it to the log that has the reply.
            case when fits then coalesce(intent, min(intent) filter (where has_no_reply) over (partition by id, named_id)) end,
-           coalesce(org_id, case when org is not null then evalcore.message_org(message_id) end, case when fits then call_org end)
+           coalesce(org_id, evalcore.message_org(message_id), case when fits then call_org end)
     from weighed w
     order by id, not fits, not is_rated, likeness desc, not same_turn, has_no_reply,
              -- Where the texts do not tell: the closest message before, an intent, and then the time.
@@ -103,14 +104,13 @@ create function evalcore.ratings(
 ) language sql stable parallel safe as $$
     -- Most votes leave no doubt, and are settled far more quickly than by the whole rule: one log names the message,
     -- or one log of the question just before it holds the very same reply.
-    with quick as materialized (
-        select distinct on (f.id)
-            f.id, f.message_id, f.created_at, f.rating, f.auto_analysis ~ '\S' as diagnosed,
-            coalesce(own.id, asked.id) as call_id, q.id as question_id, coalesce(own.intent, asked.intent) as intent,
-            coalesce(f.org_id, m.org_id, evalcore.message_org(f.message_id), own.org_id, asked.org_id, q.org_id) as org_id,
-            f.message_id is null or own.id is not null and count(own.id) over vote = 1
-                or same.reply and count(*) filter (where same.reply) over vote = 1
-                   and (asked.intent is not null or count(asked.intent) over vote = 0) as settled
+    with found as (
+        select f.id, f.message_id, f.created_at, f.rating, f.rating = 'negative' and f.auto_analysis ~ '\S' as diagnosed,
+               coalesce(own.id, asked.id) as call_id, coalesce(own.intent, asked.intent) as intent,
+               coalesce(f.org_id, m.org_id) as org_id, coalesce(own.org_id, asked.org_id, q.org_id) as call_org,
+               q.id as question_id, q.created_at as asked_at,
+               own.id is not null or (asked.response_text = m.text and m.text <> '') is true as is_evident,
+               f.message_id is null or indexed and own.id is null and m.id is null as names_nothing
         from evalcore.votes(org, ids) f
         -- The organisation is asked in the join, so only of the logs that match.
         left join evalcore.calls(null) own on own.message_id = f.message_id
@@ -118,25 +118,31 @@ create function evalcore.ratings(
         left join evalcore.message_rows() m on indexed and m.id = case when own.id is null then f.message_id end
             and coalesce(m.org_id = org, true)
         left join evalcore.message_rows() q on indexed and m.from_self and not q.from_self
-            and q.conversation_id = m.conversation_id and (q.org_id <> m.org_id) is not true
+            and q.conversation_id = m.conversation_id
             and q.created_at between m.created_at - interval '30 s' and m.created_at
-            and (q.created_at, evalcore.counter(q.id)) <= (m.created_at, evalcore.counter(m.id))
+            and (q.created_at < m.created_at or evalcore.counter(q.id) <= evalcore.counter(m.id))
         left join evalcore.calls(null) asked on indexed and asked.message_id = q.id
             and evalcore.within(org, asked.org_id, q.id)
-        cross join lateral (select (asked.response_text = m.text and m.text <> '') is true as reply) same
         where (ids is not null or f.created_at >= since and f.created_at < until)
           and (not only_negative or f.rating = 'negative')
-        window vote as (partition by f.id)
-        order by f.id, q.created_at desc, evalcore.counter(q.id) desc, q.id desc, same.reply desc
-    )
-    select id, message_id, created_at, rating, rating = 'negative' and diagnosed, call_id, question_id,
-           case when call_id is null then '(unmatched)' else coalesce(intent, '(no intent)') end, org_id
-    from (
-        select id, message_id, created_at, rating, diagnosed, call_id, question_id::text, intent, org_id
+        -- Keeps the texts out of the sort.
+        offset 0
+    ), quick as materialized (
+        select distinct on (id) *, names_nothing or is_evident and count(*) filter (where is_evident) over vote = 1
+                   and (intent is not null or count(intent) over vote = 0) as settled
+        from found
+        window vote as (partition by id order by asked_at desc, evalcore.counter(question_id) desc, question_id desc,
+                        is_evident desc rows between unbounded preceding and unbounded following)
+        order by id, asked_at desc, evalcore.counter(question_id) desc, question_id desc, is_evident desc
+    ), rated as (
+        select id, message_id, created_at, rating, diagnosed, call_id, question_id::text, intent,
+               coalesce(org_id, evalcore.message_org(message_id), call_org) as org_id
         from quick where settled
         union all
         select * from evalcore.match_calls(org, array(
             select f from quick join evalcore.feedback_rows() f using (id) where not settled), indexed)
-    ) rated
-    where org is null or rated.org_id = org
+    )
+    select id, message_id, created_at, rating, diagnosed, call_id, question_id,
+           case when call_id is null then '(unmatched)' else coalesce(intent, '(no intent)') end, org_id
+    from rated where org is null or rated.org_id = org
 $$;
