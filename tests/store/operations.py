@@ -44,6 +44,7 @@ def on_logs(w, of):
         "search": lambda: w.search(place="all"),
         "search by id": lambda: [w.search(id) for id in (of.call, of.reply, of.conversation)],
         "issues": w.issues,
+        "undated": lambda: w.undated("2000-01-01"),
         "thumbs_down": w.thumbs_down,
         "themes": lambda: w.themes("leave"),
         "retrieval": lambda: w.retrieval("leave"),

@@ -1,27 +1,36 @@
 -- Which call produced a rated message. docs/numbers.md gives the rule in words.
 -- `indexed` is plan_joins(): it changes how rows are found, never which ones.
 
--- The part of a conversation from `kept` messages before the question at `moment` until twenty messages after it,
--- so that a thread of years is not read whole. It is unbounded where it runs to an end of the conversation.
-create function evalcore.around(conversation anyelement, moment timestamptz, org text, kept integer)
-returns tstzrange language sql stable as $$
-    with said as not materialized (
-        select * from evalcore.message_rows() m
-        where m.conversation_id = conversation and m.from_self is not null and (m.org_id <> org) is not true)
-    select tstzrange(
-        (select created_at from said
-         where text ~ '\S' and created_at < (select created_at from said where not from_self and created_at < moment
-                                             order by created_at desc limit 1)
-         order by created_at desc offset kept limit 1),
-        (select created_at from said where created_at > moment order by created_at offset 20 limit 1), '[]')
+-- What people and the agent said in a conversation, without the rows of tools and other roles.
+create function evalcore.talk(conversation anyelement, org text) returns setof evalcore.message_row
+language sql stable as $$
+    select * from evalcore.message_rows() m
+    where m.conversation_id = conversation and m.from_self is not null and (m.org_id <> org) is not true
 $$;
 
--- How strongly a log's text shows that it is a message's: the same, holding it as one of several bubbles, or cut short.
-create function evalcore.likeness(logged text, said text) returns integer language sql immutable as $$
-    select case when btrim(said, E' \t\r\n') = '' or btrim(logged, E' \t\r\n.\u2026') = '' then 0
-                when btrim(logged, E' \t\r\n') = btrim(said, E' \t\r\n') then 3
-                when strpos(logged collate "C", btrim(said, E' \t\r\n')) > 0 then 2
-                when starts_with(said collate "C", rtrim(logged, E' \t\r\n.\u2026')) then 1
+-- The part of a conversation from `kept` messages before the question at `moment` until twenty messages after it,
+-- so that a thread of years is not read whole. A bound is null where it runs to an end of the conversation.
+create function evalcore.around(conversation anyelement, moment timestamptz, org text, kept integer)
+returns table (since timestamptz, until timestamptz) language sql stable as $$
+    select (select created_at from evalcore.talk(conversation, org)
+            where text ~ '\S' and created_at < (
+                select created_at from evalcore.talk(conversation, org) where not from_self and created_at < moment
+                order by created_at desc limit 1)
+            order by created_at desc offset kept limit 1),
+           (select created_at from evalcore.talk(conversation, org) where created_at > moment
+            order by created_at offset 20 limit 1)
+$$;
+
+create function evalcore.trimmed(value text) returns text language sql immutable parallel safe as $$
+    select nullif(btrim(value, E' \t\r\n'), '')
+$$;
+
+-- How strongly a log's text shows that it is that of a message, which is given trimmed.
+-- 3: the same. 2: it holds the message, as one of several bubbles. 1: it is the message cut short.
+create function evalcore.likeness(logged text, said text) returns integer language sql immutable parallel safe as $$
+    select case when logged = said then 3
+                when strpos(logged collate "C", said) > 0 then case when evalcore.trimmed(logged) = said then 3 else 2 end
+                when left(logged, 20) = left(said, 20) and starts_with(said collate "C", rtrim(logged, E' .\u2026')) then 1
                 else 0 end
 $$;
 
@@ -40,58 +49,59 @@ begin
     end if;
     return query
     with rated as materialized (
-        select f.id, f.message_id, f.created_at, f.rating, f.org_id as vote_org,
-               f.rating = 'negative' and f.auto_analysis ~ '\S' as diagnosed,
-               m.from_self as is_reply, m.text, m.created_at as said_at, m.org_id,
+        select f.id, f.message_id, f.created_at, f.rating, f.rating = 'negative' and f.auto_analysis ~ '\S' as diagnosed,
+               f.org_id as vote_org, m.org_id, m.from_self as is_reply, m.created_at as said_at,
+               m.text, evalcore.trimmed(m.text) as trimmed,
                case when m.from_self is not null and m.created_at is not null then m.conversation_id end as conversation_id,
-               case when indexed then evalcore.around(m.conversation_id, m.created_at, m.org_id, 20) end as around
+               case when indexed then around.since end as since, case when indexed then around.until end as until
         from unnest(votes) f
         left join evalcore.message_rows() m on m.id = f.message_id and coalesce(m.org_id = org, true)
             and (indexed or m.id = any (array(select message_id from unnest(votes))))
+        cross join evalcore.around(m.conversation_id, m.created_at, m.org_id, 20)
     ), nearby as (
         -- A row for each message of the conversation, or for each log that names it.
-        select r.id, r.message_id, r.created_at, r.rating, r.diagnosed, r.is_reply, r.said_at,
-               coalesce(r.vote_org, r.org_id) as org_id, length(r.text) < 20 as is_short,
-               named.id as named_id, named.id = r.message_id as is_rated, not m.from_self as is_question, named.is_twin,
-               dense_rank() over in_order as place,
-               count(*) filter (where not m.from_self) over in_order as questions_so_far,
-               count(*) filter (where named.is_twin) over in_order as twins_so_far,
-               c.id as call_id, c.intent, coalesce(c.org_id, m.org_id) as call_org, c.created_at as logged_at,
-               coalesce(c.response_text, '') = '' as has_no_reply, named_text.likeness
+        select r.id, r.message_id, r.created_at, r.rating, r.diagnosed, r.is_reply, coalesce(r.vote_org, r.org_id) as org_id,
+               named.id as named_id, named.id is not distinct from r.message_id as is_rated, m.created_at as named_at, m.from_self,
+               m.id <> r.message_id and m.from_self = r.is_reply and m.text = r.text as is_twin,
+               c.id as call_id, c.intent, coalesce(c.org_id, m.org_id) as call_org, c.created_at as logged_at, r.said_at,
+               coalesce(c.response_text, '') = '' as has_no_reply, octet_length(r.trimmed) < 20 as is_short,
+               evalcore.likeness(case when r.is_reply then c.response_text else c.user_message end, r.trimmed) as likeness
         from rated r
-        left join evalcore.message_rows() m on m.conversation_id = r.conversation_id and m.from_self is not null
-            and m.created_at between coalesce(lower(r.around), '-infinity') and coalesce(upper(r.around), 'infinity')
-            and (m.org_id <> r.org_id) is not true
-        cross join lateral (select coalesce(m.id, r.message_id) as id,
-                                   m.id <> r.message_id and m.from_self = r.is_reply and m.text = r.text as is_twin) named
+        left join evalcore.talk(r.conversation_id, r.org_id) m
+            on m.created_at between coalesce(r.since, '-infinity') and coalesce(r.until, 'infinity')
+        cross join lateral (select coalesce(m.id, r.message_id) as id) named
         left join evalcore.calls(null) c on c.message_id = named.id and evalcore.within(org, c.org_id, named.id)
-        cross join lateral (select evalcore.likeness(
-            case when r.is_reply then c.response_text else c.user_message end, r.text) as likeness) named_text
-        window in_order as (partition by r.id order by m.created_at, evalcore.counter(m.id), m.from_self, m.id)
+        -- Keeps the texts out of the sort.
+        offset 0
+    ), numbered as (
+        select *, dense_rank() over in_order as place,
+               count(*) filter (where not from_self) over in_order as questions_so_far,
+               count(*) filter (where is_twin) over in_order as twins_so_far
+        from nearby window in_order as (partition by id order by named_at, evalcore.counter(named_id), from_self, named_id)
     ), placed as (
         select *, place - min(place) filter (where is_rated) over vote as steps,
                questions_so_far = min(questions_so_far) filter (where is_rated) over vote as same_turn,
                twins_so_far <> min(twins_so_far) filter (where is_rated) over vote or is_twin is true as past_twin
-        from nearby window vote as (partition by id)
-    ), weighed as (
+        from numbered window vote as (partition by id)
+    ), candidates as (
         -- A log of the same turn may be the one. Where questions overlap, so may an earlier turn's for a reply and a
         -- later turn's for a question, if its text says so. A stock reply, which has a twin, says nothing.
-        select *, call_id is not null and steps <= 20 and (same_turn or not past_twin and steps >= -20
-                      and is_reply = (steps < 0) and (likeness = 3 or likeness > 0 and not is_short)) as fits,
-               min(named_id::text) filter (where same_turn and is_question) over (partition by id) as question
+        select *, min(named_id::text) filter (where same_turn and not from_self) over (partition by id) as question,
+               -- A router logs an intent and no reply, and lends it to the log that has the reply.
+               min(intent) filter (where has_no_reply) over (partition by id, named_id) as routed
         from placed
+        where steps <= 20 and (same_turn or not past_twin and steps >= -20 and is_reply = (steps < 0)
+                                            and (likeness = 3 or likeness > 0 and not is_short))
     )
-    select distinct on (id) id, message_id, created_at, rating, diagnosed, case when fits then call_id end,
-           case when fits and is_question then named_id::text else question end,
-           -- A router logs an intent and no reply, and lends it to the log that has the reply.
-           case when fits then coalesce(intent, min(intent) filter (where has_no_reply) over (partition by id, named_id)) end,
-           coalesce(org_id, evalcore.message_org(message_id), case when fits then call_org end)
-    from weighed w
-    order by id, not fits, not is_rated, likeness desc, not same_turn, has_no_reply,
+    select distinct on (id) id, message_id, created_at, rating, diagnosed, call_id,
+           case when call_id is not null and not from_self then named_id::text else question end, coalesce(intent, routed),
+           coalesce(org_id, evalcore.message_org(message_id), case when call_id is not null then call_org end)
+    from candidates c
+    order by id, c.call_id is null, not is_rated, likeness desc, not same_turn, has_no_reply,
              -- Where the texts do not tell: the closest message before, an intent, and then the time.
-             steps > 0, abs(steps), w.intent is null,
+             steps > 0, abs(steps), c.intent is null,
              case when is_reply and isfinite(logged_at) and isfinite(said_at) then abs(extract(epoch from logged_at - said_at)) end,
-             (logged_at <= w.created_at) is not true, logged_at desc, evalcore.counter(w.call_id) desc, w.call_id desc;
+             (logged_at <= c.created_at) is not true, logged_at desc, evalcore.counter(c.call_id) desc, c.call_id desc;
 end $$;
 
 -- The votes in a stretch of time, or those with `ids` at any time, each with the call that it is about.

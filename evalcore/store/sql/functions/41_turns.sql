@@ -5,7 +5,7 @@
 create function evalcore.unlogged_reply(org text, message anyelement, logged text) returns text language sql stable as $$
     select m.text from evalcore.message_rows() m
     where m.id = message and m.from_self and (m.org_id <> org) is not true
-      and m.text ~ '\S' and evalcore.likeness(logged, m.text) < 2
+      and m.text ~ '\S' and evalcore.likeness(logged, evalcore.trimmed(m.text)) < 2
 $$;
 
 -- The votes on any of `messages`, each with its call.
@@ -50,16 +50,15 @@ begin
             from logged t left join evalcore.message_rows() m on m.id = t.named_id and (m.org_id <> org) is not true
                 and (indexed or m.id = any (array(select named_id from logged)))
         ), bounded as materialized (
-            select *, case when indexed then evalcore.around(conversation_id, named_at, org_id, kept + 20) end as around
-            from turn
+            select turn.*, case when indexed then since end as since, case when indexed then until end as until
+            from turn, evalcore.around(conversation_id, named_at, org_id, kept + 20)
         ), ordered as (
             select t.key, m.id, m.from_self, m.text, m.id = t.named_id as named, t.names_reply,
                    row_number() over (partition by t.key order by m.created_at, evalcore.counter(m.id), m.from_self, m.id) as n,
-                   not m.from_self and evalcore.likeness((t.call).user_message, m.text) = 3
+                   not m.from_self and evalcore.trimmed((t.call).user_message) = evalcore.trimmed(m.text)
                        and (t.names_reply is not null or m.created_at <= (t.call).created_at) as says_question
-            from bounded t join evalcore.message_rows() m on m.conversation_id = t.conversation_id
-                and m.created_at between coalesce(lower(t.around), '-infinity') and coalesce(upper(t.around), 'infinity')
-            where m.from_self is not null and (m.org_id <> t.org_id) is not true
+            from bounded t join evalcore.talk(t.conversation_id, t.org_id) m
+                on m.created_at between coalesce(t.since, '-infinity') and coalesce(t.until, 'infinity')
         ), named as (
             select *, min(n) filter (where named) over (partition by key) as named_n from ordered
         ), placed as (
