@@ -22,7 +22,9 @@ class Traffic:
         team.insert("messages", *self.messages)
         team.insert("ai_call_logs", *self.calls)
         team.insert("ai_feedback", *self.feedback)
-        team.sql("insert into evalcore.replay_logs (log_id) select unnest(%s::text[])", list(self.returned_logs))
+        team.sql(
+            "insert into evalcore.replay_logs (log_id) select unnest(%s::text[])", list(self.returned_logs)
+        )
         team.sql("analyze messages, ai_call_logs, ai_feedback")
         return self
 
