@@ -63,9 +63,11 @@ def forget(
         # Also where there is no copy yet, so that none is made from the logs later.
         with if_slow("Erasing…"):
             copies = workspace.forget(person=person, conversation=conversation)
+        tables = workspace.status().tables.values()
     out.json(copies)
     if copies.gaps:
         raise InputError(" ".join(["What was found has been removed.", *copies.gaps]), ERASE_BY_CONVERSATION)
     out.line("Removed." if copies.counts() else "evalcore holds no copy under that name or id.")
     if workspace.source == "connected":
         out.line("Your own logs, messages and feedback are untouched: erase those yourself.")
+        out.line(f"Then run, as their owner: analyze {', '.join(tables)};")

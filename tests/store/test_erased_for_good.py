@@ -107,7 +107,8 @@ def test_in_a_shared_conversation_only_the_copies_that_quote_the_person_go(direc
     assert holding(direct_team, "zebra") == []
 
 
-def test_the_planners_statistics_lose_the_words_too(team, http_agent):
+def test_the_planners_statistics_lose_the_words_too(direct_team, http_agent):
+    team = direct_team
     workspace = team.connect(http_agent)
     workspace.add_cases(calls=[team.turn(f"Zebra {n}", person_name="Zebra")["call"] for n in range(3)])
     workspace.run()
@@ -140,7 +141,8 @@ def test_what_was_erased_is_not_copied_again_from_the_teams_logs(team, http_agen
     workspace.themes_of("leave", workspace.thumbs_down("leave") * 20, workspace.issues().window)
     assert len(stored(team)["evalcore.embeddings"]) == 1
     assert holding(team, "zebra", zebra.person_id, zebra.conversation, zebra.call) == []
-    assert "no copy" in forget(team.environment(), zebra.person_id).out
+    again = forget(team.environment(), zebra.person_id).out
+    assert "no copy" in again and "analyze public." in again
 
     later = team.turn("Something new", person_id=zebra.person_id)
     assert workspace.add_cases(calls=[later["call"]]).added == 1

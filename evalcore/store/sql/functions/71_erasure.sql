@@ -152,8 +152,8 @@ create function evalcore.words_of(logs text[], messages text[]) returns setof te
     where m.id in (select evalcore.message_id(unnest(messages)))
 $$;
 
--- The planner's statistics hold samples of a table's texts, and only its owner may renew them.
-create function evalcore.analyze_cases() returns void language plpgsql security definer set search_path = '' as $$
+-- The planner's statistics hold samples of a table's texts. For anyone but its owner, this does nothing.
+create function evalcore.analyze_cases() returns void language plpgsql as $$
 begin
     execute 'analyze ' || (select (shape #>> '{cases,table}')::regclass from evalcore.installation);
 end $$;
