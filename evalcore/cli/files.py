@@ -28,14 +28,7 @@ from evalcore.cli.streams import note
 from evalcore.errors import InputError
 from evalcore.wording import counted
 
-# A filter that was silently ignored would put more in a file than its sender thinks.
-_FILTERS = {
-    "calls": ("--text", "--in", "--intent"),
-    "feedback": ("--intent", "--negative"),
-    "issues": ("--intent",),
-    "cases": ("--text", "--suite"),
-    "results": ("--run", "--base"),
-}
+_OPTIONS = {"place": "--in", "only_negative": "--negative"}
 _CHOOSING = {
     "columns": "--column inbound_text=HEADER",
     "header": "--header or --no-header",
@@ -64,22 +57,22 @@ def export(
     as_json: Json = False,
 ) -> None:
     """Write calls, feedback, issues, cases or results to a file."""
-    from evalcore.exports import Selection
+    from evalcore.exports import FILTERS, Selection
 
+    allowed = [_OPTIONS.get(field, f"--{field}") for field in FILTERS[subject] if field != "ids"]
     given = {"--text": text, "--intent": intent, "--suite": suite, "--run": run, "--base": base}
     used = {name: value is not None for name, value in given.items()} | {
         "--in": place != "question",
         "--negative": negative,
     }
     for name in used:
-        if used[name] and name not in _FILTERS[subject]:
-            raise InputError(
-                f"{name} does not filter {subject}.", f"Choose from {', '.join(_FILTERS[subject])}."
-            )
+        if used[name] and name not in allowed:
+            raise InputError(f"{name} does not filter {subject}.", f"Choose from {', '.join(allowed)}.")
     with opened(as_json) as (workspace, out), if_slow(f"Writing {file}…"):
         window = window_of(workspace, days, first, last)
         if window and (subject == "cases" or run):
             note(f"The window has no effect on {'one run' if run else 'cases'}.")
+            window = None
         chosen = Selection(
             window=window,
             text=text or "",

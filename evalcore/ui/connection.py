@@ -68,7 +68,7 @@ def own_data(app: App) -> None:
         return
     with st.container():
         for notice in st.session_state.pop("left_out", []):
-            html.notice("warning", notice)
+            html.notice("warning", notice, "The rest is imported.")
     left, right = st.columns(2)
     with left.card("Try it on exported logs", caption="They stay on this machine, apart from the demo."):
         _import(app)
@@ -116,14 +116,12 @@ def _import(app: App) -> None:
             f"{kind.capitalize()}: {rows.added:,} added, {rows.replaced:,} replaced."
             for kind, rows in imported.items()
         ]
-        message = f"{' '.join(said)} The imported logs are open."
-        # A toast is Markdown and soon gone, so what was left out is said here.
-        if notices := [notice for rows in imported.values() for notice in rows.notices]:
-            st.session_state["left_out"] = notices
-            forget_cached()
-            done(message)
-        st.session_state["toast"] = message
-        _start_afresh()
+        st.session_state["toast"] = f"{' '.join(said)} The imported logs are open."
+        # A toast is Markdown and soon gone, so what was left out is said on this page.
+        st.session_state["left_out"] = left_out = [
+            text for rows in imported.values() for text in rows.notices
+        ]
+        _start_afresh("connection" if left_out else "overview")
 
 
 @st.dialog("Remove the imported logs")
@@ -136,7 +134,7 @@ def _remove(app: App) -> None:
             done("The imported logs are removed.")
 
 
-def _start_afresh() -> None:
+def _start_afresh(page: str = "overview") -> None:
     forget_cached()
     url.clear()
-    navigation.go("overview")
+    navigation.go(page)

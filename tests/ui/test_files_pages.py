@@ -71,10 +71,12 @@ def test_saving_a_department_keeps_the_check_that_a_colleague_added_meanwhile(us
     assert (saved.department, saved.checks.must_contain, saved.suites) == ("HR", ["25"], ["b"])
 
     user.press("Edit")
-    for _ in range(2):
-        user.dialog.get_by_role("textbox", name="User").first.click()
+    for text in ("Retyped", "Retyped again"):
+        user.dialog.get_by_role("textbox", name="User").first.fill(text)
+        user.act(user.dialog.get_by_role("textbox", name="User").first.blur)
         user.press("Earlier agent message")
         expect(user.dialog.get_by_role("textbox", name="Agent").last).to_be_in_viewport(ratio=0.9)
+        assert user.dialog.get_by_role("textbox", name="User").first.input_value() == text
 
 
 def test_log_files_are_imported_all_or_none_and_can_be_removed(browser, tmp_path):
