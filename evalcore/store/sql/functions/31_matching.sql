@@ -58,19 +58,26 @@ begin
         left join evalcore.message_rows() m on m.id = f.message_id and coalesce(m.org_id = org, true)
             and (indexed or m.id = any (array(select message_id from unnest(votes))))
         cross join evalcore.around(m.conversation_id, m.created_at, m.org_id, 20)
-    ), nearby as (
-        -- A row for each message of the conversation, or for each log that names it.
-        select r.id, r.message_id, r.created_at, r.rating, r.diagnosed, r.is_reply, coalesce(r.vote_org, r.org_id) as org_id,
-               named.id as named_id, named.id is not distinct from r.message_id as is_rated, m.created_at as named_at, m.from_self,
-               m.id <> r.message_id and m.from_self = r.is_reply and m.text = r.text as is_twin,
-               c.id as call_id, c.intent, coalesce(c.org_id, m.org_id) as call_org, c.created_at as logged_at, r.said_at,
-               coalesce(c.response_text, '') = '' as has_no_reply, octet_length(r.trimmed) < 20 as is_short,
-               evalcore.likeness(case when r.is_reply then c.response_text else c.user_message end, r.trimmed) as likeness
+    ), said as materialized (
+        -- A row for each message of the conversation. Where joins are hashed, the lists keep them to these rows.
+        select r.id, r.message_id, r.created_at, r.rating, r.diagnosed, r.is_reply, r.said_at, r.trimmed,
+               coalesce(r.vote_org, r.org_id) as org_id, m.org_id as named_org,
+               coalesce(m.id, r.message_id) as named_id, m.created_at as named_at, m.from_self,
+               m.id <> r.message_id and m.from_self = r.is_reply and m.text = r.text as is_twin
         from rated r
         left join evalcore.talk(r.conversation_id, r.org_id) m
             on m.created_at between coalesce(r.since, '-infinity') and coalesce(r.until, 'infinity')
-        cross join lateral (select coalesce(m.id, r.message_id) as id) named
-        left join evalcore.calls(null) c on c.message_id = named.id and evalcore.within(org, c.org_id, named.id)
+            and (indexed or m.conversation_id in (select conversation_id from rated))
+    ), nearby as (
+        -- And one for each log that names such a message.
+        select s.id, s.message_id, s.created_at, rating, diagnosed, is_reply, said_at, s.org_id, named_id, named_at,
+               from_self, is_twin, named_id is not distinct from s.message_id as is_rated,
+               c.id as call_id, c.intent, coalesce(c.org_id, named_org) as call_org, c.created_at as logged_at,
+               coalesce(c.response_text, '') = '' as has_no_reply, octet_length(trimmed) < 20 as is_short,
+               evalcore.likeness(case when is_reply then c.response_text else c.user_message end, trimmed) as likeness
+        from said s
+        left join evalcore.calls(null) c on c.message_id = named_id and evalcore.within(org, c.org_id, named_id)
+            and (indexed or c.message_id in (select named_id from said))
         -- Keeps the texts out of the sort.
         offset 0
     ), numbered as (
