@@ -26,6 +26,8 @@ class Index(Model):
     keys: str
     trigram: bool
     buildable: bool
+    replaces: list[str]
+    """Ours for the same purpose, but made for another release or for a column as it once was."""
 
     def statements(self, trigram_schema: str | None) -> list[str]:
         """Each must run outside a transaction. A build that was cut off leaves an invalid index to drop."""
@@ -36,7 +38,10 @@ class Index(Model):
                 steps += ["create schema if not exists extensions"]
                 steps += ["create extension if not exists pg_trgm schema extensions"]
             keys = f"using gin ({self.keys} {trigram_schema or 'extensions'}.gin_trgm_ops)"
-        return [*steps, f"create index concurrently {self.name} on {self.table} {keys}"]
+        steps += [f"create index concurrently {self.name} on {self.table} {keys}"]
+        return steps + [
+            f"drop index concurrently if exists {self.schema_name}.{old}" for old in self.replaces
+        ]
 
 
 class Cost(Model):

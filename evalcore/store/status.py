@@ -12,7 +12,7 @@ from evalcore.models.base import Model
 from evalcore.store.indexes import Index
 
 # What one request counts well within the 8 s that Supabase allows.
-_CALLS_A_REQUEST = 750_000
+_ROWS_A_REQUEST = {"calls": 750_000, "feedback": 60_000}
 
 
 class Status(Model):
@@ -26,7 +26,7 @@ class Status(Model):
     missing_indexes: list[Index]
     trigram_schema: str | None
     call_span: tuple[datetime, datetime] | None
-    """The first and last call, where there are so many that counting must go in pieces."""
+    """The first and last call, where there are so many that counting may have to go in pieces."""
     # These three come from the newest 20,000 calls, and only when asked for.
     newest_call: datetime | None = None
     intents: list[str] = Field(default_factory=list)
@@ -42,7 +42,7 @@ def pieces(moments: list[datetime], status: Status) -> Iterator[tuple[int, list[
     cuts = [start, end]
     if status.call_span:
         first, last = status.call_span
-        count = ceil(status.estimated_rows["calls"] / _CALLS_A_REQUEST)
+        count = max(ceil(status.estimated_rows.get(part, 0) / most) for part, most in _ROWS_A_REQUEST.items())
         cuts[1:1] = [
             cut for n in range(1, count) if start < (cut := first + (last - first) * n / count) < end
         ]

@@ -121,27 +121,29 @@ create function evalcore.ratings(
 ) language sql stable parallel safe as $$
     -- Most votes leave no doubt, and are settled far more quickly than by the whole rule: one log names the message,
     -- or one log of the question just before it holds the very same reply.
-    with found as (
+    with chosen as not materialized (
+        select * from evalcore.votes(org, ids) f
+        where (ids is not null or f.created_at >= since and f.created_at < until)
+          and (not only_negative or f.rating = 'negative')
+    ), found as (
         select f.id, f.message_id, f.created_at, f.rating, f.rating = 'negative' and f.auto_analysis ~ '\S' as diagnosed,
                coalesce(own.id, asked.id) as call_id, coalesce(own.intent, asked.intent) as intent,
                coalesce(f.org_id, m.org_id) as org_id, coalesce(own.org_id, asked.org_id, q.org_id) as call_org,
                q.id as question_id, q.created_at as asked_at,
                own.id is not null or (asked.response_text = m.text and m.text <> '') is true as is_evident,
-               f.message_id is null or indexed and own.id is null and m.id is null as names_nothing
-        from evalcore.votes(org, ids) f
+               f.message_id is null or own.id is null and m.id is null as names_nothing
+        from chosen f
         -- The organisation is asked in the join, so only of the logs that match.
         left join evalcore.calls(null) own on own.message_id = f.message_id
             and evalcore.within(org, own.org_id, f.message_id)
-        left join evalcore.message_rows() m on indexed and m.id = case when own.id is null then f.message_id end
-            and coalesce(m.org_id = org, true)
-        left join evalcore.message_rows() q on indexed and m.from_self and not q.from_self
+        left join evalcore.message_rows() m on m.id = case when own.id is null then f.message_id end
+            and coalesce(m.org_id = org, true) and (indexed or m.id in (select message_id from chosen))
+        left join evalcore.message_rows() q on m.from_self and not q.from_self
             and q.conversation_id = m.conversation_id
             and q.created_at between m.created_at - interval '30 s' and m.created_at
             and (q.created_at < m.created_at or evalcore.counter(q.id) <= evalcore.counter(m.id))
-        left join evalcore.calls(null) asked on indexed and asked.message_id = q.id
+        left join evalcore.calls(null) asked on asked.message_id = q.id
             and evalcore.within(org, asked.org_id, q.id)
-        where (ids is not null or f.created_at >= since and f.created_at < until)
-          and (not only_negative or f.rating = 'negative')
         -- Keeps the texts out of the sort.
         offset 0
     ), quick as materialized (

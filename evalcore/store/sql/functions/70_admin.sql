@@ -5,10 +5,10 @@ create function public.evalcore_hello(args text) returns json language sql as $$
     select '{"evalcore": true}'::json
 $$;
 
--- The first and the last call of a table that is too big to count in one request.
+-- The first and the last call of a large table, so that it can be counted in pieces.
 create function evalcore.call_span() returns jsonb language plpgsql stable as $$
 begin
-    if evalcore.estimated_rows('calls') <= 750000 or not evalcore.indexed('calls_time') then
+    if evalcore.estimated_rows('calls') < 50000 or not evalcore.indexed('calls_time') then
         return null;
     end if;
     -- The oldest few are passed over, so that a wrong date does not stretch the span.
