@@ -13,7 +13,7 @@ MOST_SERIES = 5
 _DAYS_DRAWN_SINGLY = 120
 _ENOUGH_A_DAY = 100
 # As many labels as fit side by side on a phone.
-_MOST_LABELS = 12
+_MOST_LABELS = 16
 
 
 class Series(NamedTuple):
