@@ -76,6 +76,8 @@ def test_a_shape_is_read_and_replayed_alike_directly_and_through_the_api(shaped,
     check_replaying(direct, http_agent)
     assert direct.doctor().healthy
 
+    # What was just erased could otherwise not be saved again.
+    team.sql("truncate evalcore.erased")
     direct.build_indexes()
     assert direct.index_plan().indexes == []
     team.transport = "supabase"
