@@ -92,15 +92,24 @@ def import_(
 
 @app.command()
 def approve(
-    case: Annotated[str, Argument(metavar="CASE", help="A case's id.")], run: RunId, as_json: Json = False
+    case: Annotated[str, Argument(metavar="CASE", help="A case's id.")],
+    run: RunId,
+    repeat: Annotated[
+        int | None, Option(metavar="N", min=1, help="Which repeat; by default the one that compare shows.")
+    ] = None,
+    as_json: Json = False,
 ) -> None:
     """Make a run's reply the case's reference, which later comparisons use."""
     with opened(as_json) as (workspace, out):
         case, run = workspace.case(case).id, run_id(workspace, run)
-        replies = [r for r in workspace.results(run).results if r.case == case and r.status == "ok"]
+        sides = [pair.current_side for pair in workspace.compare_case(case, run).pairs if pair.current_side]
+        replies = [
+            r for side in sides for r in side.replies if (r.repeat == repeat if repeat else r == side.shown)
+        ]
         if not replies:
             raise NotFoundError(
-                f"Run {run} has no reply to case {case}.", "Name a run in which it succeeded."
+                f"Run {run} has no reply to case {case}" + (f" in repeat {repeat}." if repeat else "."),
+                "Name a run in which it succeeded.",
             )
         workspace.approve(case, replies[0].id)
     out.json(case=case, run=run, result=replies[0].id, reference=replies[0].reply)

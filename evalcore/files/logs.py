@@ -43,17 +43,16 @@ _CORE: dict[LogKind, tuple[str, ...]] = {
     "feedback": _columns("id message_id rating created_at"),
 }
 _SYNONYMS = {
-    "user_message": "question",
-    "response_text": "reply",
-    "latency_ms": "latency",
-    "total_tokens": "tokens",
-    "auto_analysis": "diagnosis",
+    ("calls", "user_message"): "question",
+    ("calls", "response_text"): "reply",
+    ("calls", "latency_ms"): "latency",
+    ("calls", "total_tokens"): "tokens",
+    ("feedback", "auto_analysis"): "diagnosis",
+    ("feedback", "person_id"): "rater rater_id voter_id user_id",
 }
-_RATERS = {"person_id": "rater rater_id voter_id user_id"}
 _VOCABULARIES = {
-    kind: Vocabulary({column: synonyms.get(column, "") for column in columns}, _CORE[kind])
+    kind: Vocabulary({column: _SYNONYMS.get((kind, column), "") for column in columns}, _CORE[kind])
     for kind, columns in LOG_COLUMNS.items()
-    for synonyms in [_SYNONYMS | _RATERS if kind == "feedback" else _SYNONYMS]
 }
 _NEVER_EMPTY: dict[LogKind, tuple[str, ...]] = {
     "calls": ("id", "created_at"),

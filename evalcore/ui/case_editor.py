@@ -81,7 +81,7 @@ def _variation(app: App, pair: Pair) -> None:
     history = _history_editor()
     if _confirmed("Replay"):
         with attempt():
-            replies = [r for side in (pair.current_side, pair.previous_side) if side for r in side.replies]
+            replies = [side.shown for side in (pair.current_side, pair.previous_side) if side and side.shown]
             report = app.work.try_variation(
                 draft_of(pair).model_copy(update={"inbound_text": question, "conversation_history": history}),
                 original=next(iter(replies), None),

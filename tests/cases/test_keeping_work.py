@@ -131,3 +131,13 @@ def test_columns_that_are_not_read_are_named_by_the_command_which_also_asks_abou
     assert "--header or --no-header" in in_process(environment, ["cases", "import", file]).refusal()
     cases = in_process(environment, ["cases", "import", file, "--header", "--json"]).json()["cases"]
     assert [case["inbound_text"] for case in cases] == ["Wo ist HR?"]
+
+
+def test_the_command_approves_any_repeat(direct_team, http_agent):
+    app, replies = direct_team.connect(http_agent), iter(["27 days", "12 days"])
+    case = app.save_case(CaseDraft(inbound_text="Days?"))
+    http_agent.respond = lambda _: next(replies)
+    approve = ["cases", "approve", case.id, app.run(repeat=2, concurrency=1).run, "--json", "--repeat"]
+    for repeat, reply in [(2, "12 days"), (1, "27 days")]:
+        assert in_process(direct_team.environment(), [*approve, repeat]).json()["reference"] == reply
+    assert "in repeat 3" in in_process(direct_team.environment(), [*approve, 3]).refusal()
