@@ -1,6 +1,7 @@
 """One pair: the conversation, then and now side by side, and a person's verdict."""
 
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -107,7 +108,7 @@ def _actions(app: App, pair: Pair) -> None:
             "Save as test case", f"keep_{key}", icon=":material/bookmark_add:", disabled=app.locked
         )
         if pair.case_state == "unchanged" and pair.current_side and pair.current_side.shown:
-            _approval(app, pair, [pair.current_side.shown, *pair.current_side.replies])
+            _approval(app, pair, pair.current_side.shown, pair.current_side.replies)
         if live:
             navigation.link("cases", "Open the case", open=pair.case)
     with attempt():
@@ -118,33 +119,26 @@ def _actions(app: App, pair: Pair) -> None:
             save_turn(app, call=None if pair.feedback_id else pair.source_log_id, feedback=pair.feedback_id)
 
 
-def _approval(app: App, pair: Pair, replies: list[Result]) -> None:
-    """Where the repeats say different things, any of them can be picked. The first of `replies` is the default."""
+def _approval(app: App, pair: Pair, reply: Result, repeats: list[Result]) -> None:
+    """Where the repeats say different things, another than the `reply` on show can be picked."""
     key = f"{pair.run}_{pair.case}"
-    by_text: dict[str | None, Result] = {}
-    for result in replies:
-        by_text.setdefault(result.reply, result)
-    reply = replies[0]
+    by_text = {reply.reply: reply} | {r.reply: r for r in repeats if r.reply != reply.reply}
     if len(by_text) > 1:
-        reply = by_text[
-            st.selectbox(
-                "Reply to approve",
-                list(by_text),
-                list(by_text).index(pair.reference) if pair.reference in by_text else 0,
-                lambda text: f"Repeat {by_text[text].repeat}: {wording.shortened(text, 60)}",
-                key=f"repeat_{key}",
-                label_visibility="collapsed",
-                width=260,
-            )
-        ]
-    withdraw = reply.reply == pair.reference
-    if st.button(
-        "Withdraw the reference" if withdraw else "Approve as reference",
-        f"approve_{key}_{withdraw}",
-        help="Later runs of this case are compared with its reference.",
-        icon=":material/verified:",
-        disabled=app.locked,
-    ):
-        with attempt():
-            app.work.approve(pair.case, None if withdraw else reply.id)
-            done("The reference is withdrawn." if withdraw else "This reply is now the case's reference.")
+        labels = {text: f"Repeat {r.repeat}: {wording.shortened(text, 60)}" for text, r in by_text.items()}
+        looks: dict[str, Any] = {"key": f"repeat_{key}", "label_visibility": "collapsed", "width": 260}
+        reply = by_text[st.selectbox("Reply to approve", labels, format_func=labels.__getitem__, **looks)]
+    with attempt():
+        if reply.reply != pair.reference and st.button(
+            "Approve as reference",
+            f"approve_{key}",
+            help="Later runs of this case are compared with its reference.",
+            icon=":material/verified:",
+            disabled=app.locked,
+        ):
+            app.work.approve(pair.case, reply.id)
+            done("This reply is now the case's reference.")
+        if pair.reference is not None and st.button(
+            "Withdraw the reference", f"withdraw_{key}", type="tertiary", disabled=app.locked
+        ):
+            app.work.approve(pair.case, None)
+            done("The reference is withdrawn.")

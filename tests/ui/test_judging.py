@@ -55,7 +55,7 @@ def changed(work, agent):
     work.save_cases([CaseDraft(inbound_text=f"Question {n}") for n in range(5)])
     for reply in (MANY, FEW):
         agent.respond = lambda _, reply=reply: reply
-        run = work.run().run
+        run = work.run(label=reply).run
     return run
 
 
@@ -169,7 +169,8 @@ def test_a_held_key_gives_one_verdict_and_undoes_one(user, work, changed):
         return len(work.verdicts(changed))
 
     user.open("review", run=changed)
-    assert [hold("ArrowLeft"), hold("ArrowLeft"), hold("u")] == [1, 2, 1]
+    for name, verdicts in (("ArrowLeft", 1), ("ArrowLeft", 2), ("u", 1)):
+        assert hold(name) == verdicts
 
 
 def test_any_repeat_can_be_approved(user, work, agent):
