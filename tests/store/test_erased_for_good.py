@@ -36,8 +36,10 @@ def questions(workspace):
     return sorted(case.inbound_text for case in workspace.cases())
 
 
-def sampled(connection):
-    return str(connection.execute("select s::text from pg_stats s").fetchall()).lower()
+def sampled(connection, word):
+    """The columns whose statistics hold the word."""
+    found = "select tablename, attname from pg_stats s where s::text ilike %s"
+    return connection.execute(found, [f"%{word}%"]).fetchall()
 
 
 def test_a_name_that_nobody_has_removes_nothing(direct_team, workspace):
@@ -113,7 +115,7 @@ def test_the_planners_statistics_lose_the_words_too(direct_team, http_agent):
     workspace.add_cases(calls=[team.turn(f"Zebra {n}", person_name="Zebra")["call"] for n in range(3)])
     workspace.run()
     team.sql("analyze " + ", ".join(stored(team)))
-    assert "zebra" in sampled(team.connection)
+    assert sampled(team.connection, "zebra")
     workspace.forget(person="Zebra")
     ours = "select s::text from pg_stats s where schemaname = 'evalcore' or tablename = 'ai_test_cases'"
     assert "zebra" not in str(team.sql(ours)).lower()
@@ -192,7 +194,7 @@ class Home:
     def files_with(self, word):
         with psycopg.connect(self.server.url("imported"), autocommit=True) as connection:
             connection.execute("checkpoint")
-            assert word not in sampled(connection)
+            assert sampled(connection, word) == []
         found = []
         for path in self.settings.home.rglob("*"):
             with suppress(OSError):

@@ -14,8 +14,8 @@ _OLDER_TRANSACTIONS = (
 
 def wipe(connection: psycopg.Connection[Any]) -> None:
     """Rewrites every table, so other users of this database wait meanwhile."""
-    # ANALYZE alone would keep the samples of a table that is now empty.
-    connection.execute("delete from pg_statistic where starelid in (select relid from pg_stat_user_tables)")
+    # ANALYZE alone would keep the samples of a table or index that is now empty.
+    connection.execute("delete from pg_statistic")
     connection.execute("analyze")
     _await_older_transactions(connection)
     tables = connection.execute("select relid::regclass::text from pg_stat_user_tables").fetchall()

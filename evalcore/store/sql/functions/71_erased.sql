@@ -4,9 +4,9 @@
 do $$ begin
     perform evalcore.define('person_key(text) returns text', 'immutable parallel safe', format($key$
         select nullif(btrim(regexp_replace(
-            normalize(lower(upper(lower(
+            case when octet_length($1) = length($1) then lower($1 collate "C") else normalize(lower(upper(lower(
                 normalize(regexp_replace($1 collate "C", '[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]', '', 'g'), NFKC)
-                collate %I))), NFKC) collate "C",
+                collate %I))), NFKC) collate "C" end,
             '\s+', ' ', 'g')), '') collate "default"
     $key$, case when to_regcollation('"und-x-icu"') is null then 'default' else 'und-x-icu' end));
 end $$;

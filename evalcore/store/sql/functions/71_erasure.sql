@@ -64,21 +64,16 @@ end $$;
 -- names a message decides, then one that has its text, and then the rest of its turn.
 create function evalcore.messages_of(logs text[], others text[], messages text[]) returns setof text
 language sql stable as $$
-    with calls as materialized (
-        select conversation, (call).*, log = any (logs) as theirs from evalcore.conversations_of(logs || others)
-    ), named as (
-        select message_id, bool_and(theirs) as theirs from calls group by 1
-    ), worded as (
-        select conversation, text, bool_and(theirs) as theirs from calls, unnest(array[user_message, response_text]) text
-        group by 1, 2 having bool_and(theirs) = bool_or(theirs)
-    ), said as (
-        select m.id, m.conversation_id, coalesce(named.theirs, worded.theirs) as theirs,
+    with said as (
+        select m.id, m.conversation_id,
+               case when m.id in (select (call).message_id from evalcore.conversations_of(others)) then false
+                    when m.id in (select (call).message_id from evalcore.conversations_of(logs)) then true
+                    when words in (select evalcore.words_of(logs, '{}') except select evalcore.words_of(others, '{}')) then true
+                    when words in (select evalcore.words_of(others, '{}') except select evalcore.words_of(logs, '{}')) then false
+               end as theirs,
                count(*) filter (where not m.from_self)
                    over (partition by m.conversation_id order by m.created_at, m.from_self, m.id) as turn
-        from evalcore.message_rows() m
-        left join named on named.message_id = m.id
-        left join worded on worded.conversation = m.conversation_id::text collate "default"
-            and worded.text = m.text collate "default"
+        from evalcore.message_rows() m, concat(m.conversation_id::text collate "default", ' ', m.text) words
         where m.id in (select evalcore.message_id(unnest(messages))))
     select id::text from (
         select id, coalesce(theirs, bool_or(theirs) over (partition by conversation_id, turn)) as theirs from said) owned
