@@ -34,7 +34,6 @@ def export_button(app: App, offers: Mapping[str, Offer], *, report: Window | Non
 
 @st.dialog("Export", width="medium")
 def _dialog(app: App, offers: Mapping[str, Offer], report: Window | None) -> None:
-    access.stop_if_signed_out()
     labels = [*offers, *(["A report to send round"] if report else [])]
     label = st.radio("What", labels, horizontal=True)
     with attempt():

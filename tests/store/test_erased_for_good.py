@@ -240,6 +240,8 @@ def test_no_local_file_holds_the_words_also_after_importing_them_again(home):
     with evalcore.connect(home.settings) as workspace:
         workspace.add_cases(feedback=["f20", "f21"])
         workspace.forget(person="Wombat")
+        with pytest.raises(InputError, match="erased"):
+            workspace.save_case(CaseDraft(inbound_text="I am wombat", person_name="Wombat"))
     assert home.files_with("wombat") == []
     home.load(export_of(turns))
     assert home.files_with("wombat") == []
@@ -250,3 +252,20 @@ def test_an_older_export_does_not_bring_the_person_back(home):
     assert "Removed." in forget(home.environment, "Numbat").out
     home.load(export_of({30: ("c30", "Numbat", "I was numbat", "Bye numbat")}))
     assert "numbat" not in home.dump()
+
+
+def test_a_comment_on_someone_elses_reply_is_the_raters(home):
+    files = export_of(
+        {n: (f"c{n}", name, "A question", "A reply") for n, name in ((40, "Oke"), (41, "Tapir"))}
+    )
+    files["calls"] = [call | {"person_id": f"u{n}"} for n, call in enumerate(files["calls"])]
+    rating = files["feedback"][0]
+    files["feedback"] = [
+        rating | {"person_id": "u0"},
+        rating | {"id": "f42", "person_id": "U1", "comment": "tapir"},
+    ]
+    home.load(files)
+    assert "Removed." in forget(home.environment, "Tapir").out
+    assert "tapir" not in home.dump()
+    home.load(files)
+    assert home.ids("ai_feedback") & {"f40", "f42"} == {"f40"}

@@ -57,7 +57,7 @@ begin
     where m.id = any (messages) and not exists (select from evalcore.erasures(m.org_id, 'message', m.id, null));
     ratings := array(
         select distinct f.id from public.ai_feedback f, lateral (values
-            ('rating', f.id, null::timestamptz), ('message', f.message_id, null)
+            ('rating', f.id, null), ('message', f.message_id, null), ('person', evalcore.person_key(f.person_id), f.created_at)
         ) trace (kind, value, at), evalcore.erasures(f.org_id, kind, value, at));
     perform evalcore.forget_imported(logs, messages, ratings);
     return cardinality(logs || messages || ratings);

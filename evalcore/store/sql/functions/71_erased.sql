@@ -66,9 +66,10 @@ $$;
 create function evalcore.refuse_erased(org text, given jsonb) returns void language plpgsql as $$
 begin
     if evalcore.is_erased(org, given) then
+        -- It quotes nothing, since the server's log keeps the message.
         perform evalcore.fail('input',
-            format('"%s" is of a person or conversation that has been erased, so it is not copied again.',
-                   left(given->>'name', 80)),
+            concat('A case', ' from call ' || left(given->>'source_log_id', 80),
+                   ' is of a person or conversation that has been erased, so nothing was saved.'),
             'Leave it out, or write a case in your own words under another name.');
     end if;
 end $$;

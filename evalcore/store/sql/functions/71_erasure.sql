@@ -132,7 +132,9 @@ begin
         select f.id::text from evalcore.feedback_rows() f
         where (f.org_id <> org) is not true and f.message_id in (
             select evalcore.message_id(unnest(messages))
-            union select (call).message_id from evalcore.conversations_of(logs)));
+            union select (call).message_id from evalcore.conversations_of(logs))
+        union select f.id::text from evalcore.feedback_rows() f
+        where evalcore.person_key(f.person_id) = any (ids || names) and evalcore.within(org, f.org_id, f.message_id));
     -- What someone else has also said there, such as "Thanks", tells nothing of this person.
     words := array(select evalcore.words_of(logs, messages) except select evalcore.words_of(
         others, array(select unnest(said) except select unnest(messages))));
