@@ -99,6 +99,17 @@ def test_json_columns_are_shown_and_searched_as_the_text_that_they_hold(new_team
     assert [document.name for document in turn.production.retrieved] == [turn.production.reply]
 
 
+@pytest.mark.parametrize("column", ["text", "jsonb"])
+def test_documents_are_counted_where_they_were_logged_as_json_text(new_team, column):
+    team = new_team(TABLES.replace("retrieved jsonb", f"retrieved {column}"))
+    for logged in (json.dumps([{"title": "België"}]), json.dumps(["België", "Other"]), " [ ] ", "not a list"):
+        retrieved = logged if column == "text" else json.dumps(logged)
+        team.turn("Leave?", rating="negative", intent="leave", retrieved=retrieved)
+    found = team.connect().retrieval("leave")
+    assert (found.turns, found.retrieved_nothing) == (3, 1)
+    assert [(use.name, use.negative) for use in found.documents] == [("België", 2), ("Other", 1), (None, 1)]
+
+
 def test_the_feedback_export_says_who_asked_and_where(team, tmp_path):
     asker = {"person_id": new_id(), "person_name": "Asker", "department": "Sales"}
     rows = team.turn("Leave?", rating="negative", **asker)

@@ -1,5 +1,19 @@
 -- What may explain an intent's thumbs-down: documents, releases, a model's diagnosis, and fixes.
 
+-- What a call retrieved, as a list, also where that was logged as JSON text. Null if it is something else.
+-- PostgreSQL 15 can tell JSON from other text only by trying, which no parallel query may do.
+create function evalcore.retrieved_list(logged jsonb) returns jsonb language plpgsql immutable as $$
+begin
+    if jsonb_typeof(logged) = 'string' then
+        begin
+            logged := (logged #>> '{}')::jsonb;
+        exception when data_exception then
+            return null;
+        end;
+    end if;
+    return case when jsonb_typeof(logged) = 'array' then logged end;
+end $$;
+
 create function public.evalcore_documents(args text) returns json language plpgsql as $$
 declare
     a jsonb := evalcore.args(args);
@@ -8,36 +22,39 @@ declare
     until timestamptz := a->>'until';
     wanted_intent text := a->>'intent';
     turns record;
-    documents json;
+    call_ids text[];
+    ratings text[];
     indexed boolean;
 begin
     perform evalcore.prefer_workers();
     execute $count$
-        select count(*) as logged, count(*) filter (where retrieved = '[]') as empty from evalcore.calls($1)
+        select count(*) as logged,
+               count(*) filter (where retrieved = '[]' or as_text ~ '^\s*\[\s*\]\s*$') as empty
+        from evalcore.calls($1), lateral (select case when jsonb_typeof(retrieved) = 'string' then retrieved #>> '{}' end) t (as_text)
         where created_at >= $2 and created_at < $3 and coalesce(intent, '(no intent)') = $4
-          and jsonb_typeof(retrieved) = 'array'
+          and (jsonb_typeof(retrieved) = 'array' or as_text ~ '^\s*\[')
     $count$ into turns using org, since, until, wanted_intent;
 
     indexed := evalcore.plan_joins();
-    execute $count$
-        with rated as materialized (
-            select call_id, rating from evalcore.ratings($1, $2, $3, false, null, $5)
-            where intent = $4 and rating in ('negative', 'positive'))
+    execute $rated$
+        select array_agg(call_id::text), array_agg(rating) from evalcore.ratings($1, $2, $3, false, null, $5)
+        where intent = $4 and rating in ('negative', 'positive')
+    $rated$ into call_ids, ratings using org, since, until, wanted_intent, indexed;
+
+    return json_build_object('turns', turns.logged, 'retrieved_nothing', turns.empty, 'documents', (
         select coalesce(json_agg(json_build_array(name, negative, positive)), '[]') from (
             select name, count(*) filter (where r.rating = 'negative') as negative,
                    count(*) filter (where r.rating = 'positive') as positive
-            from rated r
-            join evalcore.call_rows() c on c.id = r.call_id and ($5 or c.id = any (array(select call_id from rated)))
+            from unnest(call_ids, ratings) r (call_id, rating)
+            join evalcore.call_rows() c on c.id = evalcore.call_id(r.call_id)
+                and (indexed or c.id = any (evalcore.call_ids(call_ids)))
+            cross join evalcore.retrieved_list(c.retrieved) list
             -- A turn that retrieved nothing counts under a null name.
             cross join lateral (
-                select distinct case when c.retrieved <> '[]' then coalesce(
+                select distinct case when list <> '[]' then coalesce(
                     e->>'title', e->>'id', case when jsonb_typeof(e) <> 'object' then e #>> '{}' end, '(untitled)') end
-                from jsonb_array_elements(case when jsonb_typeof(c.retrieved) = 'array' and c.retrieved <> '[]'
-                                               then c.retrieved else '[null]' end) e) n (name)
-            where jsonb_typeof(c.retrieved) = 'array'
-            group by name) d
-    $count$ into documents using org, since, until, wanted_intent, indexed;
-    return json_build_object('turns', turns.logged, 'retrieved_nothing', turns.empty, 'documents', documents);
+                from jsonb_array_elements(case when list = '[]' then '[null]' else list end) e) n (name)
+            group by name) d));
 end $$;
 
 -- For each day, how many of one in `every` calls had each model, version and line of the prompt.
