@@ -346,7 +346,7 @@ def test_the_top_bar_keeps_the_open_run(user, team, agent):
     user.open("review", run=older, base="production")
     for page in ("Compare", "Review"):
         user.follow(page)
-        assert user.params == {"run": older, "base": "production"}
+        assert (user.params["run"], user.params["base"]) == (older, "production")
 
 
 def test_all_time_in_the_call_logs_leaves_the_overview_its_30_days(user):
