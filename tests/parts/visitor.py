@@ -99,7 +99,7 @@ class Visitor:
             self.button("Download").click()
         content = Path(download.value.path()).read_bytes()
         self.said_in_export = self.dialog.inner_text()
-        self.page.keyboard.press("Escape")
+        self.dialog.get_by_role("button", name="Close").click()
         self.dialog.wait_for(state="hidden")
         return content
 
