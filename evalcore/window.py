@@ -53,9 +53,9 @@ class Window:
 
 
 def span(window: Window | None, zone: ZoneInfo) -> dict[str, datetime | str]:
-    """`since` and `until` for the store. No window is all time."""
+    """`since` and `until` for the store. No window is all the times that a log can really have."""
     if window is None:
-        return {"since": "-infinity", "until": "infinity"}
+        return {"since": "1970-01-01Z", "until": "9000-01-01Z"}
     return {
         "since": _moment(window.first, time(), zone),
         "until": _moment(window.last + timedelta(1), time(), zone),

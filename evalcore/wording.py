@@ -104,9 +104,10 @@ def short_names(names: Iterable[str], length: int) -> dict[str, str]:
 
 
 def rate_rule(report: IssueReport) -> str:
+    once = "A message counts once for each person, by their newest rating."
     if report.basis == "rated":
-        return "The rate is thumbs-down ÷ rated replies. A message counts once, by its newest rating."
-    return "No thumbs-up is recorded, so the rate is thumbs-down ÷ calls. A message counts once, by its newest rating."
+        return f"The rate is thumbs-down ÷ ratings. {once}"
+    return f"No thumbs-up is recorded, so the rate is thumbs-down ÷ calls. {once}"
 
 
 def list_rules(report: IssueReport) -> str:

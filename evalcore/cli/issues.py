@@ -70,6 +70,8 @@ def _show_issues(out: Output, report: "IssueReport") -> None:
         )
         if partial := partial_before(report):
             out.line(partial)
+    if report.undated:
+        note(str(report.undated))
     if report.unknown_ratings:
         note(
             f"Left out: {counted(report.unknown_ratings, 'rating')} with an unknown value. Run `evalcore doctor`."

@@ -18,7 +18,8 @@ MAX_COLUMNS = 1_000
 _BLOCK = 65_536
 # With more to choose from, short Windows-1252 text is often taken for a rare encoding.
 _ENCODINGS = (
-    "utf-8 utf-8-sig utf-16 cp1250 cp1251 cp1252 cp1253 cp1254 cp1256 cp932 cp949 big5 gb18030 mac-roman"
+    "utf-8 utf-8-sig utf-16 cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 "
+    "cp932 cp949 big5 gb18030 mac-roman"
 )
 _SAVE_AS_UTF8 = "Save it as CSV UTF-8 or as .xlsx."
 
@@ -109,8 +110,12 @@ def check_size(source: Source, limit: int) -> None:
 def open_text(source: Source) -> Iterator[TextIO]:
     """Stream the file's text, line ends untouched."""
     with open_bytes(source) as stream:
-        sample = _telling_block(stream)
-        guess = chardet.detect(sample, include_encodings=_ENCODINGS.split(), compat_names=False)
+        sample = _telling_lines(stream)
+        guesses = chardet.detect_all(
+            sample, ignore_threshold=True, include_encodings=_ENCODINGS.split(), compat_names=False
+        )
+        # In a close call, what a Western Excel writes is by far the likelier.
+        guess = max(guesses, key=lambda g: g["confidence"] * (1.25 if g["encoding"] == "cp1252" else 1))
         encoding = guess["encoding"]
         # A few letters do not tell one old encoding from another, and a wrong guess would be stored for good.
         if not encoding or (
@@ -132,8 +137,9 @@ def open_text(source: Source) -> Iterator[TextIO]:
                 text.detach()
 
 
-def _telling_block(stream: BinaryIO) -> bytes:
-    """The first block that is not plain ASCII, so that a file of any size is judged in fixed memory."""
+def _telling_lines(stream: BinaryIO) -> bytes:
+    """The first lines that are not plain ASCII: any other line would speak for Windows-1252."""
     while (block := stream.read(_BLOCK)) and block.isascii():
         pass
-    return block + stream.readline(_BLOCK)
+    lines = (block + stream.readline(_BLOCK)).splitlines(keepends=True)
+    return b"".join(line for line in lines if not line.isascii())

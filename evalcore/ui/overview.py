@@ -42,6 +42,8 @@ def warnings(app: App, report: IssueReport) -> None:
             "counted as neither thumbs-down nor thumbs-up.",
             "The Connection page lists the values, and how to map them.",
         )
+    if report.undated:
+        html.notice("warning", str(report.undated), "The Connection page says more.")
     if "calls.intent" in app.status.absent:
         html.notice("note", "The call logs have no intent column, so every call counts as (no intent).")
     if app.status.missing_indexes and app.status.estimated_rows["calls"] >= INDEXES_MATTER_FROM:
@@ -77,7 +79,7 @@ def _tiles(report: IssueReport) -> None:
     with st.container(horizontal=True):
         _count_tile("Thumbs-down", now.negative, before.negative, report)
         _rate_tile(report)
-        _count_tile("Rated replies", now.negative + now.positive, before.negative + before.positive, report)
+        _count_tile("Ratings", now.negative + now.positive, before.negative + before.positive, report)
         _count_tile("Calls", now.calls, before.calls, report)
 
 

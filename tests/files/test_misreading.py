@@ -23,11 +23,17 @@ from tests.files.test_log_files import CALL, MESSAGE, RATING, read, table
         ("Ik wil één dag vrij in België", "mac_roman"),
         ("België", "mac_roman"),
         ("Сколько дней отпуска у меня осталось?", "cp1251"),
+        ("België", "mac-roman"),
+        ("Kiek atostogų dienų turiu?", "cp1257"),
     ],
 )
-def test_text_in_an_old_encoding_is_read_or_refused_and_never_garbled(question, encoding):
+@pytest.mark.parametrize("more", [[], ["Wanneer krijg ik mijn salaris?", "Waar vind ik mijn loonstrook?"]])
+def test_text_in_an_old_encoding_is_read_or_refused_and_never_garbled(question, encoding, more):
     try:
-        assert questions(upload(f"vraag\r\n{question}\r\n".encode(encoding))) == [question]
+        assert questions(upload("\r\n".join(["question", question, *more]).encode(encoding))) == [
+            question,
+            *more,
+        ]
     except InputError as error:
         assert "CSV UTF-8" in error.remedy
 
