@@ -18,7 +18,7 @@ MAX_COLUMNS = 1_000
 _BLOCK = 65_536
 # With more to choose from, short Windows-1252 text is often taken for a rare encoding.
 _ENCODINGS = (
-    "utf-8 utf-8-sig utf-16 cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 "
+    "utf-8 utf-8-sig utf-16 cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 "
     "cp932 cp949 big5 gb18030 mac-roman"
 )
 _SAVE_AS_UTF8 = "Save it as CSV UTF-8 or as .xlsx."

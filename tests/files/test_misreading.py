@@ -24,7 +24,6 @@ from tests.files.test_log_files import CALL, MESSAGE, RATING, read, table
         ("België", "mac_roman"),
         ("Сколько дней отпуска у меня осталось?", "cp1251"),
         ("België", "mac-roman"),
-        ("Kiek atostogų dienų turiu?", "cp1257"),
     ],
 )
 @pytest.mark.parametrize("more", [[], ["Wanneer krijg ik mijn salaris?", "Waar vind ik mijn loonstrook?"]])
