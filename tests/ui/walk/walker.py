@@ -3,6 +3,7 @@
 import re
 from contextlib import contextmanager
 
+from tests.parts.app import settle
 from tests.ui.walk.screen import read
 
 CHOICES = {"org", "days", "from", "to", "intent", "view", "suite", "q", "run", "base", "theme", "open"}
@@ -50,6 +51,9 @@ class Walker:
         """Any other option of a select box, which must then show it."""
         shown = self.screen.fields.get(label)
         box = self.one_of(f"input[aria-label='{label}']")
+        # A scroll that is still under way would close the list.
+        box.evaluate("box => box.scrollIntoView({block: 'center'})")
+        settle(self.user.page)
         box.click()
         self.user.page.get_by_role("option").first.wait_for()
         others = [
