@@ -54,10 +54,14 @@ def open_store(settings: Settings, source: Source) -> Store:
     with server.lock(f"setup-{source}"):
         store = Store(transport, settings.timezone)
         try:
-            store.call("status")
+            status = store.call("status")
         except SetupNeededError:
             with transport.connection() as connection:
                 connection.execute(setup_script(local=True).encode())
+            status = store.call("status")
+        # An upgrade can leave an index that no longer fits.
+        if any(index["replaces"] for index in status["missing_indexes"]):
+            index_local(store, transport)
         if source == "demo":
             from evalcore.demo.prepare import prepare
 

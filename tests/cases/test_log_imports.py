@@ -127,6 +127,20 @@ def test_a_feedback_table_of_an_earlier_release_takes_raters_and_withdrawn_votes
     assert rows == [("f1", "negative", None), ("f2", None, "ann")]
 
 
+def test_the_search_index_of_an_earlier_release_is_replaced_on_opening(settings, load):
+    load("calls", FILES["calls"])
+    ours = "select indexname from pg_indexes where indexname like 'evalcore_calls_question%'"
+    with psycopg.connect(local_server(settings.home).url("imported"), autocommit=True) as connection:
+        [(index,)] = connection.execute(ours)
+        connection.execute(f"drop index {index}")
+        connection.execute(
+            "create index evalcore_calls_question_000000 on ai_call_logs (lower(user_message))"
+        )
+        connection.execute("update evalcore.installation set revision = 'earlier'")
+        evalcore.connect(settings).close()
+        assert connection.execute(ours).fetchall() == [(index,)]
+
+
 def test_the_command_removes_the_logs_and_leaves_the_cases(settings, load):
     load("calls", FILES["calls"])
     with evalcore.connect(settings) as app:
