@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import to_json
 
+from evalcore.drafts import name_for
 from evalcore.errors import InputError
 from evalcore.files.chat import last_question, read_messages
 from evalcore.files.escaping import FORMULA_ERRORS, unguard
@@ -38,6 +39,8 @@ CASE_COLUMNS = (
     Column("last_run_latency_ms", "integer"),
     Column("last_run_tokens", "integer"),
     Column("last_run_call_log_id"),
+    # Tells a name that was left as it is from a typed one, however often the file is imported.
+    Column("default_name"),
 )
 
 _SYNONYMS = {
@@ -86,7 +89,7 @@ class CaseRows:
 def case_row(case: Case) -> list[Any]:
     """The values for `CASE_COLUMNS`."""
     values = case.model_dump(mode="json")
-    values |= values["checks"]
+    values |= values["checks"] | {"default_name": name_for(case.inbound_text)}
     for field in ("suites", "must_contain", "must_not_contain"):
         values[field] = _spell_list(values[field])
     return [values[column.name] for column in CASE_COLUMNS]
@@ -122,17 +125,22 @@ def read_cases(
             "header",
         )
     positions = _picked(table, _matched(table, rows), columns or {})
+    defaults = [
+        at for at, header in enumerate(table.headers) if header == "default_name" and "name" in positions
+    ]
     drafts = {}
     first_rows: dict[str, int] = {}
     for number, cells in rows:
         draft = _draft(table, positions, number, cells)
+        if any(cells[at] and cells[at] == cells[positions["name"]] for at in defaults):
+            draft = draft.model_copy(update={"name": name_for(draft.inbound_text)})
         if draft.id and first_rows.setdefault(draft.id, number) != number:
             raise CellError(
                 f"row {first_rows[draft.id]} has the id {quoted(draft.id)} too.",
                 "Empty the id of a copied row to make it a new case.",
             ).at(table.name, number, table.headers[positions["id"]])
         drafts[number] = draft
-    return CaseRows(drafts, table.left_out(positions.values()))
+    return CaseRows(drafts, table.left_out([*positions.values(), *defaults]))
 
 
 def _load(source: Source, header: bool | None) -> tuple[Table, list[Row]]:

@@ -42,8 +42,9 @@ def test_a_name_that_was_made_from_the_question_follows_it(team, tmp_path):
     app, file = team.connect(), tmp_path / "cases.jsonl"
     app.save_cases([CaseDraft(inbound_text="Days?"), CaseDraft(inbound_text="Pay?", name="Salary")])
     app.export("cases", file)
-    edit_rows(file, {"inbound_text": "Hours?"})
-    assert [case.name for case in app.import_cases(file).cases] == ["Hours?", "Salary"]
+    for question in ("Hours?", "Hours?", "Weeks?"):
+        edit_rows(file, {"inbound_text": question})
+        assert [case.name for case in app.import_cases(file).cases] == [question, "Salary"]
 
 
 @pytest.mark.parametrize("other", [THEIRS, None])
