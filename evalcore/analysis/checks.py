@@ -8,6 +8,8 @@ from evalcore.models.turns import LogParams
 
 # What a reader of Markdown does not see: a link's target, and emphasis, though not the star of 2*7.
 _MARKUP = re.compile(r"\]\([^()\s]*\)|\[|\\(?=\W)|(?<![^\W_])[*_`~]+|[*_`~]+(?![^\W_])")
+# "€ 500" is "€500", and "8 %" is "8%".
+_UNIT_SPACE = re.compile(r"(?<=[€$£]) (?=\d)|(?<=\d) (?=[%€])")
 # The alphabets whose words stand apart. Chinese has no spaces, and Arabic joins "the" and "and" to a word.
 _LETTER = "[a-z\u00df-\u00f6\u00f8-\u02af\u0370-\u052f]"
 
@@ -54,10 +56,10 @@ def _pattern(phrase: str) -> str:
         start = f"(?:(?<!{_LETTER})|(?<={_LETTER}{{4}}))"
     elif re.match(_LETTER, phrase):
         start = f"(?<!{_LETTER})"
-    # €500 is in "€500.00" all the same.
-    end = r"(?:[.,:]00)?+(?![.,:]?\d)" if phrase[-1:].isdigit() else ""
+    # €500 is in "€500.00" all the same, and "you can" is not in "you can't".
+    end = r"(?:[.,:]00)?+(?![.,:]?\d)" if phrase[-1:].isdigit() else r"(?!n?'t\b|not\b)"
     return start + re.escape(phrase) + end
 
 
 def _folded(text: str) -> str:
-    return " ".join(fold(text).split())
+    return _UNIT_SPACE.sub("", " ".join(fold(text).split()))
