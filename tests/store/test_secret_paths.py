@@ -15,7 +15,12 @@ def test_it_is_in_no_row_report_or_message(direct_team, http_agent, tmp_path):
     environment = direct_team.environment(f"{http_agent.url}/{SECRET}")
     direct_team.connect().save_case(CaseDraft(inbound_text="Hi"))
     reports = ["--junit", tmp_path / "junit.xml", "--markdown", tmp_path / "report.md"]
-    commands = (["run", "--json"], ["compare", "previous", "latest", *reports], ["runs", "--json"], ["doctor"])
+    commands = (
+        ["run", "--json"],
+        ["compare", "previous", "latest", *reports],
+        ["runs", "--json"],
+        ["doctor"],
+    )
     shown = [repr(in_process(environment, command)) for command in commands]
     shown += [path.read_text(encoding="utf-8") for path in reports[1::2]]
     assert "Cannot POST" in shown[-2]
