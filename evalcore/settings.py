@@ -65,10 +65,10 @@ def _refuse_unread(table: dict[str, Any], path: Path, text: str, heading: str = 
     for name, value in table.items():
         if isinstance(value, dict):
             _refuse_unread(value, path, text, f"{heading}.{name}".lstrip("."))
-        elif heading and name in _variables():
+        elif heading and (name in _variables() or heading.lower() == "evalcore"):
             raise InputError(
                 f"{_place(name, path, text)} stands under [{heading}], where it is not read.",
-                "Move that line above the file's first [heading].",
+                "Move that line above the file's first [heading], under the setting's full name.",
             )
         elif name.upper().startswith("EVALCORE_") and name not in _variables():
             [nearest] = get_close_matches(name.upper(), _variables(), n=1, cutoff=0)

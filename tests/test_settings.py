@@ -25,6 +25,7 @@ def read(tmp_path, monkeypatch):
         (["[auth.google]", 'OPENAI_BASE_URL = "hunter2"', "# OPENAI_BASE_URL"], r"line 2: .* \[auth.google]"),
         (["[connections.supabase]", 'EVALCORE_ORG_ID = "hunter2"'], "line 2: EVALCORE_ORG_ID"),
         (['EVALCORE_ORGID = "hunter2"'], "line 1: EVALCORE_ORGID is not a setting. Write EVALCORE_ORG_ID"),
+        (["[evalcore]", 'org_id = "hunter2"'], r"line 2: org_id .* \[evalcore]"),
         (['evalcore_org_id = "hunter2"'], "Write EVALCORE_ORG_ID"),
     ],
 )

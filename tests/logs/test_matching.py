@@ -178,6 +178,27 @@ def test_messages_of_one_time_are_in_the_order_of_ids_that_count_up(chatbot, id_
     assert (turn.question, [text for _, text in said(turn)]) == ("11", [str(n) for n in range(1, 11)])
 
 
+def test_ids_count_up_after_any_word(chatbot):
+    lines = [f"{'user' if n % 2 else 'assistant'}: {n}" for n in range(1, 13)]
+    messages = [row | {"id": f"Chat-{row['id']}"} for row in talk(*lines, seconds=0)]
+    turn = (
+        chatbot("text", messages=messages, ai_feedback=numbered(vote("Chat-12"))).connect().turn(feedback="1")
+    )
+    assert (turn.question, [text for _, text in said(turn)]) == ("11", [str(n) for n in range(1, 11)])
+
+
+def test_overlapping_questions_are_told_apart_by_a_reply_that_the_chat_has_dressed_up(chatbot):
+    reply = "You have 27 days\nof leave."
+    team = chatbot(
+        messages=talk("user: Leave?", "user: Pay?", f"assistant: {reply}", "assistant: On the 25th."),
+        ai_call_logs=numbered(log(1, "Leave?", reply), log(2, "Pay?", "On the 25th.", "payroll")),
+        ai_feedback=numbered(vote(3), seconds=9),
+    )
+    for shown in (f"Hello Ann! {reply}", reply.replace("27", "**27**"), reply.replace("\n", "\r\n")):
+        team.sql("update messages set text = %s where id = 3", shown)
+        assert down(team.connect()) == {"leave": 1}
+
+
 def test_each_person_has_a_vote_and_doctor_says_when_they_cannot_be_told_apart(chatbot):
     votes = [*(vote(2, by=f"person {n}") for n in range(9)), vote(2, "positive", "the tenth")]
     team = chatbot(messages=talk("user: Leave?", "assistant: Ten."), ai_feedback=numbered(*votes))

@@ -78,3 +78,18 @@ def test_verdicts_that_version_1_had_hidden_come_back_with_their_previous_side(f
     assert shown("resumed and judged") == ("Meanwhile.", "Now.", ["Against the run"])
     assert shown("repeats") == ("You have 27 days.", "You still have 27 days.", ["Against the run"])
     assert [pair.is_variation for pair in workspace.compare(None, runs["Variation"]).pairs] == [True]
+
+
+def test_a_call_that_version_1_took_for_a_replays_log_comes_back(first):
+    [(replayed_at,)] = first.sql("select min(created_at) from evalcore.results")
+    real = first.turn("A production call", at=replayed_at)["call"]
+    replay = first.turn("Leave for zebra?", "You asked: Leave for zebra?", at=replayed_at)["call"]
+    results = first.sql(
+        "select id from evalcore.results where reply like 'You asked: Leave%%' order by created_at"
+    )
+    for (result,), log in zip(results[:2], (replay, real), strict=True):
+        first.sql("update evalcore.results set call_log_id = %s where id = %s", log, result)
+        first.sql("insert into evalcore.replay_logs values (%s)", log)
+    workspace = first.connect()
+    workspace.setup()
+    assert {real, replay} & {call.id for call in workspace.search().calls} == {real}

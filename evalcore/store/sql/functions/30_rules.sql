@@ -25,7 +25,8 @@ $$;
 create function evalcore.counter(id bigint) returns bigint language sql immutable parallel safe as $$ select id $$;
 create function evalcore.counter(id uuid) returns bigint language sql immutable parallel safe as $$ select 0::bigint $$;
 create function evalcore.counter(id text) returns bigint language sql immutable parallel safe as $$
-    select case when id collate "C" ~ '^(m|msg|message)?[-_]?[0-9]{1,18}$' then ltrim(id, 'mesag-_')::bigint else 0 end
+    select case when id collate "C" ~ '^([A-Za-z]*[-_]|m|msg|message)?[0-9]{1,18}$'
+                then ltrim(lower(id collate "C"), 'abcdefghijklmnopqrstuvwxyz-_')::bigint else 0 end
 $$;
 
 -- Each person's newest vote on each message, unless it withdraws the one before. Without a column for who voted,

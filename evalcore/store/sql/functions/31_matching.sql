@@ -25,12 +25,19 @@ create function evalcore.trimmed(value text) returns text language sql immutable
     select nullif(btrim(value, E' \t\r\n'), '')
 $$;
 
+create function evalcore.unformatted(value text) returns text language sql immutable parallel safe as $$
+    select translate(value, E' \t\r\n*_`#', '')
+$$;
+
 -- How strongly a log's text shows that it is that of a message, which is given trimmed.
--- 3: the same. 2: it holds the message, as one of several bubbles. 1: it is the message cut short.
+-- 3: the same. 2: it holds the message, as one of several bubbles. 1: it is a part of the message, or its beginning
+-- in another layout. Comparing a few letters first spares most texts the slow step.
 create function evalcore.likeness(logged text, said text) returns integer language sql immutable parallel safe as $$
     select case when logged = said then 3
                 when strpos(logged collate "C", said) > 0 then case when evalcore.trimmed(logged) = said then 3 else 2 end
-                when left(logged, 20) = left(said, 20) and starts_with(said collate "C", rtrim(logged, E' .\u2026')) then 1
+                when octet_length(logged) >= 20 and strpos(said collate "C", logged) > 0 then 1
+                when left(evalcore.unformatted(left(logged, 32)), 16) = left(evalcore.unformatted(left(said, 32)), 16)
+                 and starts_with(evalcore.unformatted(said) collate "C", rtrim(evalcore.unformatted(logged), E'.\u2026')) then 1
                 else 0 end
 $$;
 
