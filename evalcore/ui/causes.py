@@ -6,6 +6,7 @@ import streamlit as st
 
 from evalcore import wording
 from evalcore.causes import FIX_DAYS
+from evalcore.errors import InputError
 from evalcore.issues import Fix, Issue, IssueReport
 from evalcore.ui import charts, controls, html, overview, url
 from evalcore.ui.session import App, attempt, done
@@ -98,17 +99,22 @@ def _label(fix: Fix) -> str:
     )
 
 
+def _day(typed: str) -> date:
+    try:
+        return date.fromisoformat(typed.strip().replace("/", "-"))
+    except ValueError:
+        raise InputError(f"“{typed}” is not a day.", "Write it like 2026-03-31.") from None
+
+
 @st.dialog("Mark as fixed")
 def _mark(app: App, intent: str, fix: Fix | None = None) -> None:
     with st.form("fix", border=False):
-        shown = fix.fixed_on if fix else app.work.today()
-        # Only a required field keeps the form from being sent with its default in place of a refused date.
-        day = st.date_input(
-            "Live since", shown, date(1970, 1, 1), max(shown, app.work.today()), required=True
-        )
+        # Text, since a date field sends its default in place of a half-typed day, and 28 February for the 31st.
+        typed = st.text_input("Live since (year-month-day)", str(fix.fixed_on if fix else app.work.today()))
         note = st.text_area("What was changed", fix.note if fix else "")
         if st.form_submit_button("Save", type="primary"):
             with attempt():
+                day = _day(typed)
                 saved = app.work.edit_fix(fix.id, day, note) if fix else app.work.mark_fix(intent, day, note)
                 url.put(fix=saved.id)
                 done(f"Marked as fixed on {wording.day(day)}.")

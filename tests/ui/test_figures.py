@@ -58,9 +58,11 @@ def middle(element):
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
-def type_day(user, digits):
-    user.dialog.get_by_role("spinbutton", name="year").click()
-    user.page.keyboard.type(digits, delay=30)
+def type_day(user, day):
+    """Key by key, over what the field holds."""
+    user.dialog.locator("[role=spinbutton], input[type=text]").first.click()
+    user.page.keyboard.press("ControlOrMeta+a")
+    user.page.keyboard.type(day, delay=30)
     user.dialog.get_by_text("Mark as fixed").click()
 
 
@@ -147,12 +149,12 @@ def test_a_refused_day_saves_nothing_and_a_mark_is_corrected_in_place(user, team
     look(user, "issues", intent="leave", view="trend")
     user.press("Mark as fixed")
     user.dialog.get_by_role("textbox", name="What was changed").fill("Index")
-    type_day(user, "21900101")
-    user.button("Save").click()
-    user.page.wait_for_timeout(1500)
-    assert marks(team) == [] and user.dialog.is_visible()
+    for refused in ("2190-01-01", "2026-02-31", "2026-06", "26"):
+        type_day(user, refused)
+        user.press("Save")
+        assert marks(team) == [] and refused in user.dialog.inner_text()
 
-    type_day(user, "20260603")
+    type_day(user, "2026-06-03")
     user.act(user.button("Save").dblclick)
     user.dialog.wait_for(state="hidden")
     assert marks(team) == [(date(2026, 6, 3), "Index")]
@@ -160,7 +162,7 @@ def test_a_refused_day_saves_nothing_and_a_mark_is_corrected_in_place(user, team
 
     rate(team, -1, 4, 0)
     user.press("Edit")
-    type_day(user, "20260601")
+    type_day(user, "2026/06/01")
     user.press("Save")
     assert marks(team) == [(date(2026, 6, 1), "Index")]
     assert "from 100% of 4 ratings to 40% of 5 ratings" in user.text
