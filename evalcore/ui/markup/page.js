@@ -23,6 +23,18 @@ if (!window.evalcorePage) {
   };
   addEventListener("keydown", once, true);
 
+  // A double click is one press, and so is a second click on a button that is still at work.
+  let pressed;
+  const onePress = (event) => {
+    const button = event.target.closest('[data-testid^="stBaseButton"]');
+    const busy = button === pressed && document.querySelector('[data-test-script-state="running"]');
+    pressed = button;
+    if (button && (event.detail > 1 || busy)) event.stopImmediatePropagation();
+    // A download disables its button for a moment, which takes the focus, and so Escape, out of the dialog.
+    button?.closest('[data-testid="stDownloadButton"]')?.closest('[role="dialog"]')?.focus();
+  };
+  addEventListener("click", onePress, true);
+
   // A dialog stands outside the app's element, and so does not inherit light or dark.
   addEventListener("focusin", ({ target }) => {
     const { colorScheme } = getComputedStyle(document.querySelector(".stApp"));
