@@ -34,6 +34,19 @@ if (!window.evalcorePage) {
     button?.closest('[data-testid="stDownloadButton"]')?.closest('[role="dialog"]')?.focus();
   };
   addEventListener("click", onePress, true);
+  addEventListener("input", () => (pressed = null), true);
+
+  // A note is sent when its field is left, and a change of page in the same instant would overtake it.
+  let notedAt = -Infinity;
+  addEventListener("change", ({ target, timeStamp }) => target.ariaLabel === "Note" && (notedAt = timeStamp), true);
+  const afterNote = (event) => {
+    const link = event.target.closest("a");
+    if (!link || event.timeStamp - notedAt > 400) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+    setTimeout(() => link.click(), 500);
+  };
+  addEventListener("click", afterNote, true);
 
   // A dialog stands outside the app's element, and so does not inherit light or dark.
   addEventListener("focusin", ({ target }) => {
