@@ -48,10 +48,7 @@ $$;
 
 -- The optional indexes that are not there. One of the team's own that starts with the same column will do.
 create function evalcore.missing_indexes() returns setof jsonb language sql stable as $$
-    select wanted || jsonb_build_object('replaces', array(
-        select c.relname from pg_index i join pg_class c on c.oid = i.indexrelid
-        where i.indrelid = to_regclass(wanted->>'table') and c.relname <> wanted->>'name'
-          and c.relname ~ format('^evalcore_%s_[0-9a-f]{6}$', wanted->>'purpose')))
+    select wanted
     from evalcore.installation, jsonb_array_elements(indexes) wanted
     where not exists (
         select from pg_index i

@@ -73,6 +73,8 @@ returns table (part text, field text, type text, expression text) language sql s
              when f.kind = 'sender' and c->>'type' = 'boolean' and mapping #> '{messages,agent}' is null then name
              when f.kind = 'sender' then evalcore.sender_sql(name, shape #>> '{messages,table}', mapping->'messages')
              when f.kind = 'rating' then format($e$case
+                when %1$s = any (%3$L) then 'positive' when %1$s = any (%2$L) then 'negative'
+                -- Only another spelling needs tidying, which is slow.
                 when lower(btrim(%1$s) collate "C") = any (%2$L) then 'negative'
                 when lower(btrim(%1$s) collate "C") = any (%3$L) then 'positive'
                 else nullif(btrim(%1$s), '') end$e$, as_text,

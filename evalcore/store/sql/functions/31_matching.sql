@@ -33,10 +33,12 @@ $$;
 -- 3: the same. 2: it holds the message, as one of several bubbles. 1: it is a part of the message, or its beginning
 -- in another layout. Comparing a few letters first spares most texts the slow step.
 create function evalcore.likeness(logged text, said text) returns integer language sql immutable parallel safe as $$
-    select case when logged = said then 3
+    select case when logged is null then 0
+                when logged = said then 3
                 when strpos(logged collate "C", said) > 0 then case when evalcore.trimmed(logged) = said then 3 else 2 end
                 when octet_length(logged) >= 20 and strpos(said collate "C", logged) > 0 then 1
-                when left(evalcore.unformatted(left(logged, 32)), 16) = left(evalcore.unformatted(left(said, 32)), 16)
+                when left(evalcore.unformatted(left(logged, 8)), 2) = left(evalcore.unformatted(left(said, 8)), 2)
+                 and left(evalcore.unformatted(left(logged, 32)), 16) = left(evalcore.unformatted(left(said, 32)), 16)
                  and starts_with(evalcore.unformatted(said) collate "C", rtrim(evalcore.unformatted(logged), E'.\u2026')) then 1
                 else 0 end
 $$;
@@ -136,7 +138,7 @@ create function evalcore.ratings(
         select f.id, f.message_id, f.created_at, f.rating, f.rating = 'negative' and f.auto_analysis ~ '\S' as diagnosed,
                coalesce(own.id, asked.id) as call_id, coalesce(own.intent, asked.intent) as intent,
                coalesce(f.org_id, m.org_id) as org_id, coalesce(own.org_id, asked.org_id, q.org_id) as call_org,
-               q.id as question_id, q.created_at as asked_at,
+               q.id as question_id, q.created_at as asked_at, evalcore.counter(q.id) as question_number,
                own.id is not null or (asked.response_text = m.text and m.text <> '') is true as is_evident,
                f.message_id is null or own.id is null and m.id is null as names_nothing
         from chosen f
@@ -151,15 +153,15 @@ create function evalcore.ratings(
             and (q.created_at < m.created_at or evalcore.counter(q.id) <= evalcore.counter(m.id))
         left join evalcore.calls(null) asked on asked.message_id = q.id
             and evalcore.within(org, asked.org_id, q.id)
-        -- Keeps the texts out of the sort.
-        offset 0
+        -- Sorted here, where parallel workers share the work and the texts are left behind.
+        order by f.id, asked_at desc, question_number desc, q.id desc, is_evident desc
     ), quick as materialized (
         select distinct on (id) *, names_nothing or is_evident and count(*) filter (where is_evident) over vote = 1
                    and (intent is not null or count(intent) over vote = 0) as settled
         from found
-        window vote as (partition by id order by asked_at desc, evalcore.counter(question_id) desc, question_id desc,
+        window vote as (partition by id order by asked_at desc, question_number desc, question_id desc,
                         is_evident desc rows between unbounded preceding and unbounded following)
-        order by id, asked_at desc, evalcore.counter(question_id) desc, question_id desc, is_evident desc
+        order by id, asked_at desc, question_number desc, question_id desc, is_evident desc
     ), rated as (
         select id, message_id, created_at, rating, diagnosed, call_id, question_id::text, intent,
                coalesce(org_id, evalcore.message_org(message_id), call_org) as org_id

@@ -32,8 +32,9 @@ create function evalcore.find(
 declare
     words text[] := evalcore.texts(a->'words');
     matches text := evalcore.words_sql(words, a->>'in', false);
-    in_order boolean := evalcore.indexed('calls_time');
-    by_index boolean := a->>'in' = 'question' and evalcore.indexed('calls_question')
+    unindexed text[] := array(select m->>'purpose' from evalcore.missing_indexes() m);
+    in_order boolean := 'calls_time' <> all (unindexed);
+    by_index boolean := a->>'in' = 'question' and 'calls_question' <> all (unindexed)
         and exists (select from unnest(words) word where evalcore.has_trigram(word));
     total bigint := evalcore.estimated_rows('calls');
     -- Without the index on time every slice reads the whole table, so there should be few.

@@ -64,18 +64,21 @@ declare
     ratings json;
     diagnoses json;
     positives boolean;
+    undated json := case when a->>'tomorrow' is not null then evalcore.undated(org, (a->>'tomorrow')::timestamptz) end;
 begin
     perform evalcore.prefer_workers(), set_config('enable_sort', 'off', true);
     execute $count$
-        select json_agg(json_build_array(stretch, coalesce(intent, '(no intent)'), calls)), min(first_call) from (
-            select stretch, intent, count(*) as calls, min(created_at) as first_call
+        select json_agg(json_build_array(stretch, coalesce(intent, '(no intent)'), calls)) from (
+            select stretch, intent, count(*) as calls
             -- The join tells the planner that there are few stretches, so that each worker counts for itself.
             from evalcore.calls($1) join generate_series(1, cardinality($2)) stretch on stretch = width_bucket(created_at, $2)
             where created_at >= $3 and created_at < $4 group by 1, 2) counted
-    $count$ into calls, first_call using org, bounds, since, until;
-    first_call := case when first_call is not null and not evalcore.has_calls_before(org, since) then first_call end;
-
+    $count$ into calls using org, bounds, since, until;
     perform set_config('enable_sort', 'on', true);
+    if calls is not null and not evalcore.has_calls_before(org, since) then
+        first_call := (select created_at from evalcore.calls(org) where created_at >= since order by created_at limit 1);
+    end if;
+
     indexed := evalcore.plan_joins();
     execute $count$
         with rated as materialized (
@@ -99,8 +102,7 @@ begin
     return json_build_object(
         'calls', coalesce(calls, '[]'), 'ratings', coalesce(ratings, '[]'), 'diagnoses', coalesce(diagnoses, '{}'),
         'records_positives', case when positives then true else evalcore.records_positives(org, indexed) end,
-        'first_call', first_call,
-        'undated', case when a->>'tomorrow' is not null then evalcore.undated(org, (a->>'tomorrow')::timestamptz) end,
+        'first_call', first_call, 'undated', undated,
         'fixes', (select coalesce(json_agg(x order by x.fixed_on, x.id), '[]') from evalcore.fixes x
                   where org is null or x.org_id is null or x.org_id = org));
 end $$;

@@ -24,7 +24,12 @@ create function evalcore.status() returns jsonb language sql stable as $$
         'estimated_rows', (select jsonb_object_agg(key, evalcore.estimated_rows(key)) from jsonb_object_keys(shape) key),
         'absent', array(select part || '.' || field from evalcore.fields() where not shape->part->'columns' ? field),
         'call_span', evalcore.call_span(),
-        'missing_indexes', array(select evalcore.missing_indexes()),
+        'missing_indexes', array(
+            select wanted || jsonb_build_object('replaces', array(
+                select c.relname from pg_index i join pg_class c on c.oid = i.indexrelid
+                where i.indrelid = to_regclass(wanted->>'table') and c.relname <> wanted->>'name'
+                  and c.relname ~ format('^evalcore_%s_[0-9a-f]{6}$', wanted->>'purpose')))
+            from evalcore.missing_indexes() wanted),
         'trigram_schema', (select extnamespace::regnamespace::text from pg_extension where extname = 'pg_trgm'))
     from evalcore.installation
 $$;
