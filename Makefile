@@ -15,6 +15,7 @@ run: .venv/.installed
 test: .venv/.installed-dev
 	$(BIN)/python -m ruff check
 	$(BIN)/python -m ruff format --check
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/python -m mypy
 	$(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)
 

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from evalcore.errors import EvalcoreError
-    from evalcore.exports import Selection
+    from evalcore.exports.tables import Selection
     from evalcore.models.cases import CaseDraft, Checks
     from evalcore.models.turns import AgentReply, AgentRequest, Document, LogParams, Message
-    from evalcore.window import Window
+    from evalcore.models.window import Window
     from evalcore.workspace import Workspace, connect
 
 __all__ = [
@@ -26,7 +26,7 @@ __all__ = [
     "connect",
 ]
 
-_MODULES = ("errors", "window", "models.turns", "models.cases", "exports", "workspace")
+_MODULES = ("errors", "models.window", "models.turns", "models.cases", "exports.tables", "workspace")
 
 
 def __getattr__(name: str) -> Any:

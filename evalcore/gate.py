@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from xml.etree import ElementTree
 
+from evalcore.display.wording import shortened
 from evalcore.models.pairs import Comparison, Pair
 from evalcore.scope import Source
-from evalcore.wording import shortened
 
 # XML cannot hold most of these, and the terminal that shows a report would obey the others.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")

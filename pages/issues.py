@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from evalcore import wording
+from evalcore.display import wording
 from evalcore.ui import causes, controls, html, issues, overview, url
 from evalcore.ui.session import page
 

@@ -1,4 +1,4 @@
-"""Imports point one way: faces, use cases, the parts under them, models."""
+"""Where libraries are used, and how a page is framed. The layers are import-linter's, in pyproject.toml."""
 
 import ast
 import re
@@ -10,19 +10,6 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-LAYERS = {
-    "errors": 0,
-    "settings": 1,
-    "models": 1,
-    "analysis": 2,
-    "store": 2,
-    "agents": 2,
-    "files": 2,
-    "ui": 4,
-    "cli": 5,
-    "__main__": 6,
-}
-USE_CASES = 3
 # Who alone may import each of these.
 LIBRARIES = {
     "streamlit": ("evalcore/ui/", "pages/", "evalcore/cli/launch.py"),
@@ -43,19 +30,6 @@ def imports(path):
             yield from (alias.name.split(".") for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             yield from ([*node.module.split("."), alias.name] for alias in node.names)
-
-
-def test_imports_point_down_and_the_parts_do_not_know_each_other():
-    wrong = []
-    for path in FILES:
-        own = "ui" if path.parts[0] == "pages" else path.with_suffix("").parts[1]
-        for name in imports(path):
-            if name[0] == "evalcore" and len(name) > 1 and name[1] != own:
-                mine, theirs = (LAYERS.get(part, USE_CASES) for part in (own, name[1]))
-                if theirs > mine or theirs == mine == LAYERS["store"]:
-                    wrong.append(f"{path} imports {'.'.join(name)}")
-    assert len(FILES) > 50
-    assert wrong == []
 
 
 @pytest.mark.parametrize("library", LIBRARIES)

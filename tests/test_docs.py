@@ -27,9 +27,9 @@ import typer
 from markdown_it import MarkdownIt
 
 import evalcore
+from evalcore.admin.sources import choose_source, local_server
 from evalcore.cli.app import app, with_command
 from evalcore.settings import Settings
-from evalcore.sources import choose_source, local_server
 from tests.cli.driver import PROGRAM, in_process
 from tests.parts.team import TABLES
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from evalcore.wording import short_names, shortened
+from evalcore.display.wording import short_names, shortened
 
 
 @pytest.mark.parametrize(

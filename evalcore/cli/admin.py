@@ -10,15 +10,15 @@ from evalcore.cli.opening import open_workspace, opened, read_settings
 from evalcore.cli.options import Json, Yes
 from evalcore.cli.output import Output
 from evalcore.cli.streams import note
+from evalcore.display.wording import shortened
 from evalcore.errors import EvalcoreError, InputError
-from evalcore.wording import shortened
 
 
 def use(
     source: Annotated[Literal["demo", "imported"], Argument(help="Which local data.")], as_json: Json = False
 ) -> None:
     """Open the demo or the imported logs from now on, in the app too."""
-    from evalcore.sources import choose_source
+    from evalcore.admin.sources import choose_source
 
     settings, _ = read_settings()
     choose_source(settings, source)
@@ -27,7 +27,7 @@ def use(
 
 def doctor(as_json: Json = False) -> None:
     """Check the database and the agent. Each problem comes with its remedy."""
-    from evalcore.doctor import Checkup, failed
+    from evalcore.admin.doctor import Checkup, failed
 
     settings, source = read_settings()
     out = Output(settings, source, as_json=as_json)
@@ -52,7 +52,7 @@ def forget(
     as_json: Json = False,
 ) -> None:
     """Erase evalcore's copies of a person's or a conversation's words."""
-    from evalcore.erasure import ERASE_BY_CONVERSATION
+    from evalcore.admin.erasure import ERASE_BY_CONVERSATION
 
     with opened(as_json) as (workspace, out):
         copies = workspace.copies(person=person, conversation=conversation)

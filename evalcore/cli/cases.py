@@ -11,12 +11,12 @@ from evalcore.cli.opening import opened
 from evalcore.cli.options import Days, From, Json, RunId, Suite, To, run_id, window_of
 from evalcore.cli.output import Output
 from evalcore.cli.streams import note
+from evalcore.display.wording import counted, shortened
 from evalcore.errors import InputError, NotFoundError
-from evalcore.wording import counted, shortened
 
 if TYPE_CHECKING:
-    from evalcore.cases import Saved
     from evalcore.models.cases import Case
+    from evalcore.suites.cases import Saved
 
 _MOST_SHOWN_AFTER_SAVING = 20
 

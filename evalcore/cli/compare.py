@@ -9,7 +9,7 @@ from evalcore.cli import CHECK_FAILED
 from evalcore.cli.opening import opened
 from evalcore.cli.options import Json, RunId, base_id, run_id
 from evalcore.cli.output import Output, save_file
-from evalcore.wording import shortened
+from evalcore.display.wording import shortened
 
 if TYPE_CHECKING:
     from evalcore.models.pairs import Comparison, Pair
@@ -60,7 +60,7 @@ def compare(
 
 def _show(out: Output, comparison: "Comparison", failing: dict[str, list[str]]) -> None:
     from evalcore.gate import changes
-    from evalcore.review import proof
+    from evalcore.suites.review import proof
 
     out.table(
         ["Case", "What differs"],

@@ -25,8 +25,8 @@ from evalcore.cli.options import (
 )
 from evalcore.cli.output import Output
 from evalcore.cli.streams import note
+from evalcore.display.wording import counted
 from evalcore.errors import InputError
-from evalcore.wording import counted
 
 _OPTIONS = {"place": "--in", "only_negative": "--negative"}
 _CHOOSING = {
@@ -57,7 +57,7 @@ def export(
     as_json: Json = False,
 ) -> None:
     """Write calls, feedback, issues, cases or results to a file."""
-    from evalcore.exports import FILTERS, Selection
+    from evalcore.exports.tables import FILTERS, Selection
 
     allowed = [_OPTIONS.get(field, f"--{field}") for field in FILTERS[subject] if field != "ids"]
     given = {"--text": text, "--intent": intent, "--suite": suite, "--run": run, "--base": base}
@@ -100,7 +100,7 @@ def report(
     as_json: Json = False,
 ) -> None:
     """Write an HTML report to send round. It holds nothing that people wrote."""
-    from evalcore.report import save_report
+    from evalcore.exports.report import save_report
 
     with opened(as_json) as (workspace, out), if_slow("Drawing the charts…"):
         window = window_of(workspace, days, first, last)
@@ -119,7 +119,7 @@ def import_(
     as_json: Json = False,
 ) -> None:
     """Load logs into the local database. They then open in place of the demo."""
-    from evalcore.imports import import_logs
+    from evalcore.admin.imports import import_logs
 
     settings, source = read_settings()
     out = Output(settings, source if source == "connected" else "imported", as_json=as_json)

@@ -12,11 +12,19 @@ from evalcore.cli.opening import opened
 from evalcore.cli.options import Days, Excel, From, Intent, Json, To, Yes, window_of
 from evalcore.cli.output import Output, save_file
 from evalcore.cli.streams import note
+from evalcore.display.wording import (
+    FEWEST_FOR_A_RATE,
+    counted,
+    left_out,
+    partial_before,
+    rate_of,
+    short_names,
+    shortened,
+)
 from evalcore.errors import InputError
-from evalcore.wording import FEWEST_FOR_A_RATE, counted, partial_before, rate_of, short_names, shortened
 
 if TYPE_CHECKING:
-    from evalcore.issues import Figures, IssueReport
+    from evalcore.models.issues import Figures, IssueReport
 
 _NO_THUMBS_DOWN = "This intent has no thumbs-down in this window. `evalcore issues` shows how it is spelled."
 
@@ -33,7 +41,7 @@ def issues(
     with opened(as_json) as (workspace, out):
         report = workspace.issues(window_of(workspace, days, first, last))
         if csv:
-            from evalcore.exports import Selection
+            from evalcore.exports.tables import Selection
 
             chosen = Selection(window=report.window)
             save_file(
@@ -71,7 +79,7 @@ def _show_issues(out: Output, report: "IssueReport") -> None:
         if partial := partial_before(report):
             out.line(partial)
     if report.undated:
-        note(str(report.undated))
+        note(left_out(report.undated))
     if report.unknown_ratings:
         note(
             f"Left out: {counted(report.unknown_ratings, 'rating')} with an unknown value. Run `evalcore doctor`."
@@ -120,7 +128,7 @@ def diagnose(
     as_json: Json = False,
 ) -> None:
     """Have a model diagnose the thumbs-down that lack a diagnosis."""
-    from evalcore.diagnoses import undiagnosed
+    from evalcore.logs.diagnoses import undiagnosed
 
     with opened(as_json) as (workspace, out):
         if not (model := workspace.settings.model):

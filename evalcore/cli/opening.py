@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 
 
 def read_settings() -> tuple["Settings", "Source"]:
+    from evalcore.admin.sources import current_source
     from evalcore.settings import load_settings
-    from evalcore.sources import current_source
 
     settings = load_settings()
     return settings, current_source(settings)

@@ -8,7 +8,7 @@ from typer import Argument, Option
 from evalcore.errors import InputError, NotFoundError
 
 if TYPE_CHECKING:
-    from evalcore.window import Window
+    from evalcore.models.window import Window
     from evalcore.workspace import Workspace
 
 LATEST = "latest"
@@ -31,7 +31,7 @@ RunId = Annotated[str, Argument(metavar="RUN", help="A run's id, or latest.")]
 def window_of(
     workspace: "Workspace", days: int | None, first: str | None, last: str | None
 ) -> "Window | None":
-    from evalcore.window import Window
+    from evalcore.models.window import Window
 
     if first is None and last is None:
         return None if days is None else Window.ending(workspace.today(), days)

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 from evalcore.cli.dialogue import Show, if_slow, progress
 from evalcore.cli.output import Output
 from evalcore.cli.streams import note
-from evalcore.wording import counted, shortened
+from evalcore.display.wording import counted, shortened
 
 if TYPE_CHECKING:
     from evalcore.models.results import Result, Run
-    from evalcore.runs import RunReport
+    from evalcore.suites.runs import RunReport
 
 _MOST_SHOWN = 20
 

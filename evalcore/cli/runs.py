@@ -11,12 +11,12 @@ from evalcore.cli.opening import opened
 from evalcore.cli.options import Json, RunId, Suite, run_id
 from evalcore.cli.run_display import show_run, watching
 from evalcore.cli.streams import note
+from evalcore.display.wording import shortened
 from evalcore.errors import InputError, NotFoundError
-from evalcore.wording import shortened
 
 if TYPE_CHECKING:
     from evalcore.models.results import Run
-    from evalcore.runs import RunReport
+    from evalcore.suites.runs import RunReport
     from evalcore.workspace import Workspace
 
 

@@ -6,7 +6,7 @@ from typer import Argument, Option
 
 from evalcore.cli.opening import opened
 from evalcore.cli.options import AnyIntent, Days, From, Json, Place, To, window_of
-from evalcore.wording import counted, shortened
+from evalcore.display.wording import counted, shortened
 
 
 def search(

@@ -13,7 +13,7 @@ from evalcore.cli.streams import note
 from evalcore.errors import InputError, SetupNeededError
 
 if TYPE_CHECKING:
-    from evalcore.setup import IndexPlan
+    from evalcore.admin.setup import IndexPlan
     from evalcore.workspace import Workspace
 
 _PASTE = "Nothing was changed. Paste this SQL into Supabase's SQL editor, or save it as a migration."
@@ -90,7 +90,7 @@ def _remove(workspace: "Workspace", out: Output, *, yes: bool) -> None:
 
 
 def _print_setup(out: Output, mapping: Path | None, *, then_indexes: bool) -> None:
-    from evalcore.setup import setup_sql
+    from evalcore.admin.setup import setup_sql
 
     out.sql(setup_sql(mapping))
     note(_PASTE)
@@ -111,7 +111,7 @@ def _print_indexes(workspace: "Workspace", out: Output) -> None:
 
 
 def _print_removal(out: Output, org: str | None) -> None:
-    from evalcore.setup import removal_sql
+    from evalcore.admin.setup import removal_sql
 
     out.sql(removal_sql(org))
     _announce_removal()
@@ -119,7 +119,7 @@ def _print_removal(out: Output, org: str | None) -> None:
 
 
 def _announce_removal() -> None:
-    from evalcore.setup import REMOVED
+    from evalcore.admin.setup import REMOVED
 
     note(
         "This deletes, for every organisation:\n"

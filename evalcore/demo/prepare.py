@@ -24,7 +24,7 @@ def prepare(settings: Settings, store: Store, transport: PostgresTransport) -> N
         [(seeded,)] = connection.execute("select seeded from demo.clock")
     if not seeded:
         from evalcore.demo.seed import seed
-        from evalcore.sources import index_local
+        from evalcore.store.local.indexing import index_local
 
         index_local(store, transport)
         with transport.connection() as connection:

@@ -2,18 +2,23 @@
 
 from collections.abc import Iterable
 from datetime import date, timedelta
+from functools import partial
 from typing import TypeVar
 
-from evalcore.agents.protocol import Agent
-from evalcore.causes import Causes
-from evalcore.compare import Compare
 from evalcore.demo import story
 from evalcore.demo.agent import demo_agent
-from evalcore.review import Review
-from evalcore.runs import Runs
+from evalcore.logs.fixes import mark_fix
+from evalcore.logs.ratings import thumbs_down
+from evalcore.logs.search import search
+from evalcore.logs.turns import get_turns
+from evalcore.models.window import Window
+from evalcore.scope import Scope
 from evalcore.settings import Settings
 from evalcore.store.client import Store
-from evalcore.window import Window
+from evalcore.suites.cases import add_cases
+from evalcore.suites.compare import compare
+from evalcore.suites.review import judge
+from evalcore.suites.runs import rerun_turns, run_cases
 
 _T = TypeVar("_T")
 
@@ -22,40 +27,32 @@ _THUMBS_DOWN = 24
 _WITH_A_WORD = 4
 
 
-class _Analyst(Runs, Causes, Compare, Review):
-    def agent(self) -> Agent:
-        return demo_agent(self.settings, version=1)
-
-    def agent_name(self) -> str:
-        return "builtin"
-
-
 def seed(settings: Settings, store: Store, fixed_on: date, author: str) -> None:
-    analyst = _Analyst(settings, store, "demo", user=author)
-    thumbs_down = analyst.thumbs_down(days=story.RISING_DAYS_AGO)
-    bad = _one_each(((r.intent, r.diagnosis, r.question), r.id) for r in thumbs_down if r.call_id)
-    recent = analyst.search(limit=300).calls
+    analyst = Scope(settings, store, "demo", partial(demo_agent, version=1), user=author)
+    rated_down = thumbs_down(analyst, days=story.RISING_DAYS_AGO)
+    bad = _one_each(((r.intent, r.diagnosis, r.question), r.id) for r in rated_down if r.call_id)
+    recent = search(analyst, limit=300).calls
     good = _one_each((call.intent, call.id) for call in recent if call.intent)
     # Turns that went well belong in a suite too: they are what a new version can break.
-    at_risk = analyst.search(story.REGRESSION_WORD, intent=story.REGRESSION_INTENT).calls
+    at_risk = search(analyst, story.REGRESSION_WORD, intent=story.REGRESSION_INTENT).calls
     good += _one_each((call.question, call.id) for call in at_risk)[:_WITH_A_WORD]
-    analyst.add_cases(calls=good, feedback=bad[:_THUMBS_DOWN], suite=SUITE)
-    analyst.run(SUITE, label="The version in production", concurrency=16)
+    add_cases(analyst, calls=good, feedback=bad[:_THUMBS_DOWN], suite=SUITE)
+    run_cases(analyst, SUITE, label="The version in production", concurrency=16)
     _prove_fix(analyst, fixed_on)
-    analyst.mark_fix(story.FIXED_INTENT, fixed_on, story.FIX_NOTE)
+    mark_fix(analyst, story.FIXED_INTENT, fixed_on, story.FIX_NOTE)
 
 
-def _prove_fix(analyst: _Analyst, fixed_on: date) -> None:
+def _prove_fix(analyst: Scope, fixed_on: date) -> None:
     """Replays the thumbs-down from before the fix. Like the thumbs, the verdicts follow from the documents."""
-    before = analyst.thumbs_down(story.FIXED_INTENT, Window.ending(fixed_on - timedelta(1), 21))
-    turns = analyst.turns(feedback=[rating.id for rating in before])
-    run = analyst.rerun_turns(turns, label="After the pay dates fix").run
-    for pair in analyst.compare(None, run).pairs:
+    before = thumbs_down(analyst, story.FIXED_INTENT, Window.ending(fixed_on - timedelta(1), 21))
+    turns = get_turns(analyst, feedback=[rating.id for rating in before])
+    run = rerun_turns(analyst, turns, label="After the pay dates fix").run
+    for pair in compare(analyst, None, run).pairs:
         retrieved = (pair.current_side.results[0].retrieved if pair.current_side else None) or []
         mended = pair.change != "same" and any(
             document.name == story.FIXED_DOCUMENT for document in retrieved
         )
-        analyst.judge(pair, "better" if mended else "same", "A made-up verdict.")
+        judge(analyst, pair, "better" if mended else "same", "A made-up verdict.")
 
 
 def _one_each(entries: Iterable[tuple[object, _T]]) -> list[_T]:

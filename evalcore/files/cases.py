@@ -10,16 +10,16 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import to_json
 
-from evalcore.drafts import name_for
+from evalcore.display.wording import name_for
 from evalcore.errors import InputError
 from evalcore.files.chat import last_question, read_messages
+from evalcore.files.columns import Column
 from evalcore.files.escaping import FORMULA_ERRORS, unguard
 from evalcore.files.headers import Vocabulary
 from evalcore.files.json_reader import parse_json
 from evalcore.files.source import MB, CellError, ChoiceError, ErrorValue, Formatted, Row, Source, quoted
 from evalcore.files.table import Table
 from evalcore.files.values import identifier, tidy
-from evalcore.files.writer import Column
 from evalcore.models.base import Model, storable
 from evalcore.models.cases import MAX_SUITE_NAME, Case, CaseDraft, Checks
 

@@ -2,35 +2,22 @@
 
 import codecs
 import secrets
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO, Literal, NamedTuple
+from typing import Any, BinaryIO, Literal
 from zoneinfo import ZoneInfo
 
-from pydantic import Field
 from pydantic_core import to_json
 
 from evalcore.errors import InputError
+from evalcore.files.columns import Column, Kind, Pages, Written
 from evalcore.files.escaping import guard
-from evalcore.models.base import Model
 
-Kind = Literal["text", "integer", "number", "boolean", "time", "json"]
 Format = Literal["csv", "xlsx", "jsonl"]
 Excel = Literal["english", "dutch"]
-Pages = Iterable[Sequence[Sequence[Any]]]
 
 _FORMATS: dict[str, Format] = {".csv": "csv", ".xlsx": "xlsx", ".jsonl": "jsonl"}
-
-
-class Column(NamedTuple):
-    name: str
-    kind: Kind = "text"
-
-
-class Written(Model):
-    rows: int
-    notices: list[str] = Field(default_factory=list)
 
 
 def format_of(path: Path) -> Format:

@@ -14,8 +14,8 @@ from xlsxwriter.exceptions import FileCreateError
 from xlsxwriter.utility import xl_rowcol_to_cell
 
 from evalcore.errors import InputError
+from evalcore.files.columns import Column, Pages, Written
 from evalcore.files.escaping import CUT_MARK, guard
-from evalcore.files.writer import Column, Pages, Written
 
 MAX_ROWS = 1_048_575
 MAX_CELL = 32_767

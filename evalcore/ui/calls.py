@@ -5,13 +5,13 @@ from typing import cast
 
 import streamlit as st
 
-from evalcore.calls import Place, SearchPage
-from evalcore.exports import Selection
+from evalcore.exports.tables import Selection
+from evalcore.models.calls import Place, SearchPage
+from evalcore.models.window import Window
 from evalcore.ui import controls, html, url
 from evalcore.ui.export import Offer, export_button
 from evalcore.ui.session import App
 from evalcore.ui.turn import turn_panel
-from evalcore.window import Window
 
 _PLACES = {"question": "Questions", "reply": "Replies", "all": "Both"}
 

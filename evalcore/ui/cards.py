@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from statistics import median
 from zoneinfo import ZoneInfo
 
-from evalcore import wording
 from evalcore.analysis.diff import Span, word_diff
-from evalcore.compare import PRODUCTION
+from evalcore.display import wording
 from evalcore.models.pairs import Pair, Side
 from evalcore.models.results import Result
+from evalcore.suites.compare import PRODUCTION
 
 
 @dataclass(frozen=True)
@@ -113,7 +113,9 @@ def _origin(side: Side, pair: Pair, zone: ZoneInfo) -> str:
         source = "before the variation" if pair.is_variation else "production"
     else:
         source = "approved reference" if side.key.startswith("reference") else "replay"
-    return " · ".join(filter(None, [source, first.agent_version, wording.moment(first.created_at, zone)]))
+    return " · ".join(
+        filter(None, [source, first.agent_version, wording.date_and_time(first.created_at, zone)])
+    )
 
 
 def _costs(replies: list[Result], measured: bool) -> list[str]:

@@ -5,7 +5,7 @@ from itertools import count
 
 import streamlit as st
 
-from evalcore.drafts import name_for
+from evalcore.display.wording import name_for
 from evalcore.models.cases import Case, CaseDraft, Checks
 from evalcore.models.pairs import Pair
 from evalcore.models.turns import Message

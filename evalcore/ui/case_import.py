@@ -5,11 +5,11 @@ from typing import Any, TypeVar, cast
 
 import streamlit as st
 
-from evalcore import wording
-from evalcore.drafts import Row
+from evalcore.display import wording
 from evalcore.files.cases import MAX_BYTES, MAX_ROWS, Preview, preview_cases, read_cases
 from evalcore.files.source import MB, Upload
 from evalcore.models.cases import Case
+from evalcore.suites.drafts import Row
 from evalcore.ui import html, url
 from evalcore.ui.session import App, attempt, done
 

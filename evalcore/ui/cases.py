@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import streamlit as st
 
-from evalcore import wording
-from evalcore.cases import CasePage
-from evalcore.exports import Selection
+from evalcore.display import wording
+from evalcore.exports.tables import Selection
 from evalcore.models.cases import Case, CaseDraft
-from evalcore.runs import CONCURRENCY, LIMITS, TIMEOUT
+from evalcore.suites.cases import CasePage
+from evalcore.suites.runs import CONCURRENCY, LIMITS, TIMEOUT
 from evalcore.ui import controls, html, navigation, url
 from evalcore.ui.case_editor import edit_case
 from evalcore.ui.case_import import import_cases

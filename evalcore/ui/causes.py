@@ -4,10 +4,10 @@ from datetime import date
 
 import streamlit as st
 
-from evalcore import wording
-from evalcore.causes import FIX_DAYS
+from evalcore.display import wording
 from evalcore.errors import InputError
-from evalcore.issues import Fix, Issue, IssueReport
+from evalcore.logs.fixes import FIX_DAYS
+from evalcore.models.issues import Fix, Issue, IssueReport
 from evalcore.ui import charts, controls, html, overview, url
 from evalcore.ui.session import App, attempt, done
 

@@ -9,10 +9,10 @@ import pandas  # noqa: F401
 import plotly.graph_objects as go
 import streamlit as st
 
-from evalcore import wording
-from evalcore.colours import GREY, REST, Colours
-from evalcore.issues import Issue, IssueReport
-from evalcore.series import Mark, Series, Timeline, marks, timeline
+from evalcore.display import wording
+from evalcore.display.colours import GREY, REST, Colours
+from evalcore.display.series import Mark, Series, Timeline, marks, timeline
+from evalcore.models.issues import Issue, IssueReport
 from evalcore.ui import html
 from evalcore.ui.session import App
 

@@ -6,10 +6,10 @@ from functools import partial
 
 import streamlit as st
 
-from evalcore.exports import Selection
+from evalcore.exports.tables import Selection
 from evalcore.models.pairs import Comparison, Pair
 from evalcore.models.results import Run
-from evalcore.review import proof, verdicts_on
+from evalcore.suites.review import proof, verdicts_on
 from evalcore.ui import controls, html, navigation, runs, url
 from evalcore.ui.export import export_button
 from evalcore.ui.pair import pair_panel

@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from evalcore import wording
+from evalcore.admin.imports import import_log_files, remove_logs
+from evalcore.admin.setup import setup_sql
+from evalcore.admin.sources import choose_source
+from evalcore.display import wording
 from evalcore.files.logs import LogKind
 from evalcore.files.source import Upload
 from evalcore.files.times import DateOrder
-from evalcore.imports import import_log_files, remove_logs
 from evalcore.scope import Source
-from evalcore.setup import setup_sql
-from evalcore.sources import choose_source
 from evalcore.ui import controls, html, navigation, url
 from evalcore.ui.session import App, attempt, done, forget_cached
 

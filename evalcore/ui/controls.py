@@ -7,13 +7,13 @@ from typing import Any, TypeVar
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from evalcore import wording
+from evalcore.display import wording
 from evalcore.errors import InputError
-from evalcore.exports import Selection
+from evalcore.exports.tables import Selection
+from evalcore.models.window import Window
 from evalcore.scope import DEFAULT_DAYS
 from evalcore.ui import html, navigation, url
 from evalcore.ui.session import App
-from evalcore.window import Window
 
 _T = TypeVar("_T")
 

@@ -9,12 +9,12 @@ from typing import cast
 import streamlit as st
 from streamlit import runtime
 
-from evalcore import wording
-from evalcore.exports import Selection, Subject
+from evalcore.display import wording
+from evalcore.exports.tables import Selection, Subject
 from evalcore.files.writer import Format
+from evalcore.models.window import Window
 from evalcore.ui import access, html, url
 from evalcore.ui.session import App, attempt
-from evalcore.window import Window
 
 # A download is held in memory, and a workbook is slow to make.
 MOST_ROWS: dict[Format, int] = {"csv": 50_000, "xlsx": 20_000, "jsonl": 50_000}
@@ -73,7 +73,7 @@ def _rows(app: App, subject: Subject, selection: Selection) -> None:
 
 
 def _report(app: App, window: Window) -> None:
-    from evalcore.report import report_html
+    from evalcore.exports.report import report_html
 
     st.caption("One HTML file with the figures and charts of this window, and none of what people wrote.")
     _download(

@@ -8,8 +8,8 @@ from typing import Any, Literal
 import jinja2
 import streamlit as st
 
-from evalcore import wording
-from evalcore.drafts import name_for
+from evalcore.display import wording
+from evalcore.display.wording import name_for
 
 _FOLDER = Path(__file__).with_name("markup")
 

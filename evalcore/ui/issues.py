@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import streamlit as st
 
-from evalcore import wording
-from evalcore.diagnoses import undiagnosed
-from evalcore.exports import Selection
-from evalcore.issues import Issue, IssueReport, RatedTurn
-from evalcore.runs import CONCURRENCY
-from evalcore.themes import Theme, Themes
+from evalcore.display import wording
+from evalcore.exports.tables import Selection
+from evalcore.logs.diagnoses import undiagnosed
+from evalcore.logs.themes import Theme, Themes
+from evalcore.models.issues import Issue, IssueReport, RatedTurn
+from evalcore.suites.runs import CONCURRENCY
 from evalcore.ui import controls, html, navigation, url
 from evalcore.ui.export import Offer, export_button
 from evalcore.ui.session import App, attempt, done, forget_cached

@@ -2,15 +2,15 @@
 
 import streamlit as st
 
-from evalcore import wording
+from evalcore.admin.doctor import INDEXES_MATTER_FROM
 from evalcore.analysis.statistics import rising
-from evalcore.doctor import INDEXES_MATTER_FROM
-from evalcore.exports import Selection
-from evalcore.issues import IssueReport
+from evalcore.display import wording
+from evalcore.exports.tables import Selection
+from evalcore.models.issues import IssueReport
+from evalcore.models.window import Window
 from evalcore.ui import charts, controls, html, navigation, url
 from evalcore.ui.export import export_button
 from evalcore.ui.session import App
-from evalcore.window import Window
 
 
 def load_report(app: App, window: Window) -> IssueReport:
@@ -43,7 +43,7 @@ def warnings(app: App, report: IssueReport) -> None:
             "The Connection page lists the values, and how to map them.",
         )
     if report.undated:
-        html.notice("warning", str(report.undated), "The Connection page says more.")
+        html.notice("warning", wording.left_out(report.undated), "The Connection page says more.")
     if "calls.intent" in app.status.absent:
         html.notice("note", "The call logs have no intent column, so every call counts as (no intent).")
     if app.status.missing_indexes and app.status.estimated_rows["calls"] >= INDEXES_MATTER_FROM:
@@ -58,7 +58,9 @@ def nothing_rated(app: App, report: IssueReport) -> None:
             f"It has {wording.counted(report.total.calls, 'call')}, so this says nothing about their quality."
         )
     elif newest:
-        said = f"It has no calls either. The newest call was on {wording.moment(newest, app.work.zone)}."
+        said = (
+            f"It has no calls either. The newest call was on {wording.date_and_time(newest, app.work.zone)}."
+        )
     else:
         controls.no_calls(app)
         return

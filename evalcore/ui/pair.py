@@ -5,10 +5,10 @@ from typing import Any
 
 import streamlit as st
 
-from evalcore import wording
+from evalcore.display import wording
 from evalcore.models.pairs import Comparison, Judgement, Pair, Verdict
 from evalcore.models.results import Result
-from evalcore.review import verdicts_on
+from evalcore.suites.review import verdicts_on
 from evalcore.ui import cards, controls, html, navigation
 from evalcore.ui.case_editor import draft_of, try_variation
 from evalcore.ui.reviewer import reviewing

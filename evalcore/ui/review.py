@@ -4,10 +4,10 @@ from collections import Counter
 
 import streamlit as st
 
-from evalcore import wording
 from evalcore.analysis.diff import word_diff
+from evalcore.display import wording
 from evalcore.models.pairs import Comparison, Verdict
-from evalcore.review import BlindPair, Choice, proof, verdicts_on
+from evalcore.suites.review import BlindPair, Choice, proof, verdicts_on
 from evalcore.ui import controls, html, navigation
 from evalcore.ui.cards import Card
 from evalcore.ui.session import App, attempt, callback, show_failure

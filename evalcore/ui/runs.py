@@ -5,11 +5,11 @@ from contextlib import suppress
 
 import streamlit as st
 
-from evalcore import wording
-from evalcore.compare import PRODUCTION
+from evalcore.display import wording
 from evalcore.errors import EvalcoreError
 from evalcore.models.pairs import Comparison
 from evalcore.models.results import Run
+from evalcore.suites.compare import PRODUCTION
 from evalcore.ui import controls, html, navigation, url
 from evalcore.ui.session import App, attempt
 
@@ -29,7 +29,7 @@ def name_of(run: Run) -> str:
 
 def started(app: App, run: Run) -> str:
     """To the second, since one turn is often rerun twice in a minute."""
-    return f"{wording.moment(run.created_at, app.work.zone)}:{run.created_at:%S}"
+    return f"{wording.date_and_time(run.created_at, app.work.zone)}:{run.created_at:%S}"
 
 
 def pickers(

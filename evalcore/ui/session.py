@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 
 import streamlit as st
 
-from evalcore.colours import Colours
+from evalcore.display.colours import Colours
 from evalcore.errors import EvalcoreError, SetupNeededError
 from evalcore.settings import load_settings
 from evalcore.store.status import Status

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from evalcore import wording
-from evalcore.calls import Turn
-from evalcore.doctor import FEEDS
+from evalcore.admin.doctor import FEEDS
+from evalcore.display import wording
+from evalcore.models.calls import Turn
 from evalcore.ui import controls, html, navigation, runs
 from evalcore.ui.session import App, attempt
 
@@ -59,7 +59,7 @@ def _details(app: App, turn: Turn) -> None:
         if said.system_prompt:
             html.show("labelled", "System prompt", said.system_prompt)
         details = {
-            "When": wording.moment(turn.created_at, app.work.zone),
+            "When": wording.date_and_time(turn.created_at, app.work.zone),
             "Intent": said.intent,
             "Person": turn.person_name,
             "Department": turn.department,

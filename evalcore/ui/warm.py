@@ -5,9 +5,9 @@ from contextlib import suppress
 from datetime import datetime
 from importlib import import_module
 
+from evalcore.admin.sources import current_source
 from evalcore.errors import EvalcoreError
 from evalcore.settings import Settings, load_settings
-from evalcore.sources import current_source
 from evalcore.workspace import Workspace, connect
 
 _lock = threading.Lock()

@@ -7,8 +7,8 @@ import pytest
 
 import evalcore
 from evalcore import CaseDraft, Checks
+from evalcore.admin.setup import setup_sql
 from evalcore.errors import InputError
-from evalcore.setup import setup_sql
 from tests.cases.test_cases import OURS, THEIRS
 from tests.cases.test_other_tables import TABLES
 from tests.cli.driver import in_process

@@ -8,10 +8,10 @@ import pytest
 
 import evalcore
 from evalcore import Selection, Window
+from evalcore.admin.imports import import_logs
+from evalcore.admin.sources import choose_source, current_source, local_server
 from evalcore.errors import InputError
-from evalcore.imports import import_logs
 from evalcore.settings import load_settings
-from evalcore.sources import choose_source, current_source, local_server
 from tests.cli.driver import in_process
 
 CALLS = "id,message_id,user_message,response_text,intent,created_at\n"
@@ -82,7 +82,7 @@ def test_a_file_with_a_bad_row_loads_nothing_and_leaves_the_demo_open(settings, 
 def test_a_large_import_is_indexed_and_exports_exactly_what_a_filter_finds(
     settings, load, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr("evalcore.imports._BULK", 1000)
+    monkeypatch.setattr("evalcore.admin.imports._BULK", 1000)
     rows = (
         f"n{n},,{'Loon' if n < 2600 else 'Other'} {n},=1+1,{'ab'[n % 2]},2025-01-01\n" for n in range(5000)
     )

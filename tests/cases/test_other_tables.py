@@ -5,7 +5,7 @@ import pytest
 
 import evalcore
 from evalcore import CaseDraft
-from evalcore.setup import setup_sql
+from evalcore.admin.setup import setup_sql
 
 TABLES = """
 create table messages (

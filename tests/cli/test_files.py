@@ -6,7 +6,7 @@ from pathlib import Path
 
 import psycopg
 
-from evalcore.sources import local_server
+from evalcore.admin.sources import local_server
 
 
 def test_each_export_follows_its_filters(connected, http_agent, cli):

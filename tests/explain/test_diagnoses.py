@@ -7,7 +7,7 @@ from functools import partial
 import pytest
 
 from evalcore.agents.language_model import LanguageModel
-from evalcore.diagnoses import undiagnosed
+from evalcore.logs.diagnoses import undiagnosed
 from tests.parts.fake_services import FakeOpenAI
 
 FOUND = '{"diagnosis": "The wrong document."}'

@@ -9,9 +9,10 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from evalcore.errors import InputError
+from evalcore.files.columns import Column
 from evalcore.files.logs import LOG_COLUMNS, read_logs
 from evalcore.files.source import Upload
-from evalcore.files.writer import Column, write
+from evalcore.files.writer import write
 
 ZONE = ZoneInfo("Europe/Amsterdam")
 CALL = {"id": "1", "created_at": "2026-03-01 10:00:00+00", "user_message": "q", "response_text": "r"}

@@ -10,7 +10,8 @@ import pytest
 
 from evalcore.errors import InputError, StoreError
 from evalcore.files import xlsx_writer
-from evalcore.files.writer import Column, save, write
+from evalcore.files.columns import Column
+from evalcore.files.writer import save, write
 
 ZONE = ZoneInfo("Europe/Amsterdam")
 COLUMNS = [

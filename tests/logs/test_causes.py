@@ -5,7 +5,7 @@ import pytest
 
 from evalcore import Window
 from evalcore.errors import InputError, NotFoundError
-from evalcore.report import report_html
+from evalcore.exports.report import report_html
 from evalcore.scope import Scope
 from tests.cli.driver import in_process
 from tests.logs.traffic import ORGS

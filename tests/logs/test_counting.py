@@ -57,7 +57,7 @@ def test_issues_equal_a_recount_whole_and_in_pieces(logs):
 
 @pytest.mark.parametrize("stride", [30_000, 70])
 def test_each_thumbs_down_has_the_log_that_a_recount_gives_it(logs, stride, monkeypatch):
-    monkeypatch.setattr("evalcore.issues.RATINGS_A_REQUEST", stride)
+    monkeypatch.setattr("evalcore.logs.ratings.RATINGS_A_REQUEST", stride)
     TRAFFIC.load(logs)
     for org, intent in ((None, None), (ORGS[0], None), (None, "leave"), (ORGS[1], "(unmatched)")):
         expected = [

@@ -24,7 +24,7 @@ def read_jsonl(path):
 
 
 def test_an_export_holds_all_that_the_filters_match_or_just_the_selected_rows(logs, tmp_path, monkeypatch):
-    monkeypatch.setattr("evalcore.exports.ROWS_A_REQUEST", 500)
+    monkeypatch.setattr("evalcore.exports.tables.ROWS_A_REQUEST", 500)
     kinds = [("verlof", "leave")] * 1300 + [("verlof", "payroll"), ("loon", "leave")] * 1850
     rows = (
         {"user_message": text, "intent": intent, "created_at": NOW - timedelta(minutes=n % 700)}
@@ -44,7 +44,7 @@ def test_an_export_holds_all_that_the_filters_match_or_just_the_selected_rows(lo
 
 
 def test_exports_of_calls_feedback_and_issues_equal_a_recount(logs, tmp_path, monkeypatch):
-    monkeypatch.setattr("evalcore.exports.ROWS_A_REQUEST", 30)
+    monkeypatch.setattr("evalcore.exports.tables.ROWS_A_REQUEST", 30)
     traffic, path = random_traffic(seed=4, conversations=100).load(logs), tmp_path / "all.jsonl"
     for org in (None, ORGS[0]):
         app, recount = logs.connect().acting(None, org=org), Recount(traffic, org)

@@ -75,8 +75,8 @@ def ids(page):
 def test_any_search_finds_what_plain_python_finds_however_it_is_sliced(
     logs, monkeypatch, first_slice, seconds
 ):
-    monkeypatch.setattr("evalcore.calls.FIRST_SLICE", first_slice)
-    monkeypatch.setattr("evalcore.calls.SEARCH_SECONDS", seconds)
+    monkeypatch.setattr("evalcore.logs.search.FIRST_SLICE", first_slice)
+    monkeypatch.setattr("evalcore.logs.search.SEARCH_SECONDS", seconds)
     chance, traffic = (
         random.Random(first_slice),
         random_traffic(seed=2, conversations=12 if first_slice == 1 else 60),

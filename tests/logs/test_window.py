@@ -21,7 +21,7 @@ ZONES = [
 @pytest.mark.parametrize("zone", [*map(ZoneInfo, ZONES)], ids=str)
 def test_each_stretch_is_exactly_one_calendar_day(zone):
     window = Window(date(2026, 1, 1), date(2026, 12, 31))
-    for day, (start, end) in zip(window.days, pairwise(window.moments(zone)), strict=True):
+    for day, (start, end) in zip(window.days, pairwise(window.day_starts(zone)), strict=True):
         assert start.astimezone(zone).date() == (end - timedelta.resolution).astimezone(zone).date() == day
 
 
@@ -32,10 +32,10 @@ def test_the_previous_window_is_as_long_and_stops_at_this_time_of_day(zone):
         now = datetime(2026, 1, 1, tzinfo=UTC) + timedelta(minutes=chance.randrange(365 * 1440))
         local, days = now.astimezone(zone), chance.choice([1, 7, 30, 90])
         window = Window.ending(local.date(), days)
-        start, end = (moment.astimezone(zone) for moment in window.previous_moments(now, zone))
+        start, end = (moment.astimezone(zone) for moment in window.previous_bounds(now, zone))
         assert start.date() == local.date() - timedelta(2 * days - 1)
         assert (end.date(), end.time()) == (local.date() - timedelta(days), local.time())
-        assert window.previous_moments(now + timedelta(2), zone)[1] == window.moments(zone)[0]
+        assert window.previous_bounds(now + timedelta(2), zone)[1] == window.day_starts(zone)[0]
 
 
 def test_seven_days_are_today_and_the_six_before():

@@ -7,7 +7,7 @@ import psycopg
 import pytest
 from psycopg.conninfo import make_conninfo
 
-from evalcore.setup import setup_sql
+from evalcore.admin.setup import setup_sql
 from evalcore.store.local.programs import find_programs
 from tests.parts.team import TABLES, Team
 

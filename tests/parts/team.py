@@ -12,7 +12,7 @@ import pytest
 from psycopg import sql
 
 import evalcore
-from evalcore.setup import setup_sql
+from evalcore.admin.setup import setup_sql
 from tests.parts.supabase_api import supabase_api
 
 KEY = "id uuid primary key default gen_random_uuid()"

@@ -3,7 +3,7 @@
 import pytest
 
 from evalcore import CaseDraft, Checks, gate
-from evalcore.review import verdicts_on
+from evalcore.suites.review import verdicts_on
 
 MANY, FEW, ERROR = "You have 27 days.", "You have 12 days.", (500, "")
 

@@ -4,7 +4,7 @@ import pytest
 from scipy.stats import binomtest
 
 from evalcore.errors import InputError
-from evalcore.review import proof, verdicts_on
+from evalcore.suites.review import proof, verdicts_on
 
 
 @pytest.fixture

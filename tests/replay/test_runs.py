@@ -276,7 +276,7 @@ def test_a_run_needs_cases_that_exist_and_takes_only_those(app, write):
 
 
 def test_replies_that_do_not_fit_one_request_are_saved_in_several(direct, write, monkeypatch):
-    monkeypatch.setattr("evalcore.replay.worker._CHARACTERS_A_REQUEST", 1)
+    monkeypatch.setattr("evalcore.jobs.worker._CHARACTERS_A_REQUEST", 1)
     write(direct, 40)
     run = direct.run(concurrency=20).summary
     assert (run.state, run.ok) == ("done", 40)

@@ -179,8 +179,8 @@ def test_a_cancel_sends_no_more_and_keeps_what_was_in_flight(app, http_agent, wr
 
 
 def test_a_cancel_does_not_wait_for_an_agent_that_hangs(direct, http_agent, write, gate, until, monkeypatch):
-    monkeypatch.setattr("evalcore.replay.worker._GRACE_SECONDS", 0.1)
-    monkeypatch.setattr("evalcore.replay.worker._BEAT_SECONDS", 0.1)
+    monkeypatch.setattr("evalcore.jobs.worker._GRACE_SECONDS", 0.1)
+    monkeypatch.setattr("evalcore.jobs.worker._BEAT_SECONDS", 0.1)
     write(direct, 2)
     with ThreadPoolExecutor(1) as pool:
         running = pool.submit(direct.run)

@@ -11,10 +11,10 @@ import pytest
 
 import evalcore
 from evalcore import CaseDraft
+from evalcore.admin.imports import import_logs
+from evalcore.admin.sources import choose_source, local_server
 from evalcore.errors import InputError
-from evalcore.imports import import_logs
 from evalcore.settings import load_settings
-from evalcore.sources import choose_source, local_server
 from tests.cli.driver import in_process
 from tests.parts.new_team import client
 from tests.parts.team import TABLES, new_id

@@ -8,10 +8,10 @@ import pytest
 
 import evalcore
 from evalcore import CaseDraft
+from evalcore.admin.imports import import_logs
+from evalcore.admin.sources import local_server
 from evalcore.errors import InputError
-from evalcore.imports import import_logs
 from evalcore.settings import load_settings
-from evalcore.sources import local_server
 from tests.parts.new_team import client
 from tests.parts.team import new_id
 from tests.store.furnished import furnish, holding, stored, with_models

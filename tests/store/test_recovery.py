@@ -15,8 +15,8 @@ import pytest
 
 import evalcore
 from evalcore import CaseDraft
+from evalcore.admin.sources import local_server
 from evalcore.errors import StoreError, StoreUnavailableError
-from evalcore.sources import local_server
 from tests.parts.fake_services import FakeAgent
 
 OTHERS = """from pg_stat_activity

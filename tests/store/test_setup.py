@@ -6,8 +6,8 @@ import psycopg
 import pytest
 
 import evalcore
+from evalcore.admin.setup import setup_sql
 from evalcore.errors import EvalcoreError, InputError, SetupNeededError, StoreError
-from evalcore.setup import setup_sql
 from tests.parts.new_team import client, login
 from tests.parts.team import TABLES, new_id
 

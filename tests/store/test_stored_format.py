@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from evalcore.errors import SetupNeededError
-from evalcore.review import verdicts_on
 from evalcore.store.script import VERSION
+from evalcore.suites.review import verdicts_on
 from tests.store.furnished import stored
 
 FOLDER = Path(__file__).with_name("stored_formats")

@@ -6,8 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from evalcore import CaseDraft, Checks, Message
+from evalcore.admin.sources import choose_source
 from evalcore.settings import load_settings
-from evalcore.sources import choose_source
 from tests.cases.test_log_imports import FILES
 from tests.parts.app import running_app, settle
 from tests.parts.visitor import visiting

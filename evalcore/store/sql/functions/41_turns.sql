@@ -99,7 +99,7 @@ begin
                      evalcore.counter(f.id) desc, f.id desc
         )
         select coalesce(json_agg(json_build_object(
-            'call_id', (t.call).id::text, 'created_at', coalesce(made.at, evalcore.moment(f.created_at)),
+            'call_id', (t.call).id::text, 'created_at', coalesce(made.at, evalcore.valid_time(f.created_at)),
             'org_id', t.org_id, 'conversation_id', coalesce(t.conversation_id::text, (t.call).conversation_id::text),
             'person_id', (t.call).person_id, 'person_name', (t.call).person_name, 'department', (t.call).department,
             'question', coalesce(nullif((t.call).user_message, ''), talk.question),
@@ -112,12 +112,12 @@ begin
                 'agent_latency_ms', (t.call).latency_ms, 'tokens', (t.call).total_tokens,
                 'system_prompt', (t.call).system_prompt, 'retrieved', (t.call).retrieved, 'created_at', made.at),
             'rating', case when f.id is not null then json_build_object(
-                'id', f.id::text, 'created_at', evalcore.moment(f.created_at), 'rating', f.rating, 'comment', f.comment,
+                'id', f.id::text, 'created_at', evalcore.valid_time(f.created_at), 'rating', f.rating, 'comment', f.comment,
                 'diagnosis', f.auto_analysis, 'other_reply', case when t.feedback_id is null
                     and f.unlogged_reply <> coalesce(nullif((t.call).response_text, ''), talk.reply) then f.unlogged_reply end,
                 'model_diagnosis', (select d.diagnosis from evalcore.diagnoses d where d.feedback_id = f.id::text))
             end) order by f.created_at desc, t.key), '[]')
         from turn t left join talk using (key) left join rating f using (key),
-             coalesce(evalcore.moment((t.call).created_at), evalcore.moment(t.named_at)) made (at)
+             coalesce(evalcore.valid_time((t.call).created_at), evalcore.valid_time(t.named_at)) made (at)
     );
 end $$;

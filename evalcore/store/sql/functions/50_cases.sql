@@ -36,12 +36,12 @@ create function evalcore.suites(org text) returns json language sql stable as $$
 $$;
 
 -- The team's own code may write any time, and one that Python cannot hold must not hide the other cases.
-create function evalcore.moment(value timestamptz) returns timestamptz language sql immutable as $$
+create function evalcore.valid_time(value timestamptz) returns timestamptz language sql immutable as $$
     select case when value between '1970-01-01Z' and '9000-01-01Z' then value end
 $$;
 
 -- Cases and runs are written faster than statistics are gathered, and every look-up in them has its index.
-create function evalcore.plan_look_ups() returns void language plpgsql as $$
+create function evalcore.force_index_scans() returns void language plpgsql as $$
 begin
     perform set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
             set_config('enable_hashjoin', 'off', true), set_config('enable_mergejoin', 'off', true);
@@ -66,11 +66,11 @@ begin
        or evalcore.fold(concat((c.fields).name, ' ', (c.fields).inbound_text)) collate "C" like all (patterns);
     page := coalesce(page, '{}');
 
-    perform evalcore.plan_look_ups();
+    perform evalcore.force_index_scans();
     return json_build_object('total', total, 'suites', suites, 'cases', (
         select coalesce(json_agg(to_jsonb(c.fields) || c.input || jsonb_build_object(
             'id', c.id, 'org_id', c.org_id, 'source_log_id', c.source_log_id,
-            'last_run_at', evalcore.moment((c.fields).last_run_at),
+            'last_run_at', evalcore.valid_time((c.fields).last_run_at),
             'history_state', coalesce((c.details).history_state, 'whole'), 'checks', coalesce((c.details).checks, '{}'),
             'suites', array(select s.suite from evalcore.suite_cases s where s.case_id = c.id order by s.suite collate "C"),
             'reference', (select r.reply from evalcore.reference(c.id, 'infinity') r),

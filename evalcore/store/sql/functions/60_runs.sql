@@ -86,18 +86,18 @@ begin
            coalesce((c.details).production, (select * from evalcore.production_of(run.org_id, c.source_log_id))),
            (c.details).checks, (select id from evalcore.reference(c.id, run.created_at)),
            (select results from evalcore.last_success(c.id, least(run.created_at,
-               case when run.kind = 'adopted' then evalcore.moment((c.fields).last_run_at) end)))
+               case when run.kind = 'adopted' then evalcore.valid_time((c.fields).last_run_at) end)))
     from evalcore.cases(run.org_id, run.suite, ids) c;
 end $$;
 
-create function evalcore.last_run_print(fields evalcore.case_row) returns text language sql immutable as $$
+create function evalcore.last_run_fingerprint(fields evalcore.case_row) returns text language sql immutable as $$
     select md5(concat(extract(epoch from fields.last_run_at), ' ', fields.last_run_response))
 $$;
 
 create function evalcore.note_last_runs(ids text[]) returns void language plpgsql as $$
 begin
     insert into evalcore.case_details (case_id, mirrored)
-    select c.id, evalcore.last_run_print(c.fields) from evalcore.cases(null, null, ids) c order by c.id
+    select c.id, evalcore.last_run_fingerprint(c.fields) from evalcore.cases(null, null, ids) c order by c.id
     on conflict (case_id) do update set mirrored = excluded.mirrored;
 end $$;
 
@@ -112,7 +112,7 @@ declare
 begin
     ids := array(select c.id from evalcore.cases(run.org_id, null, ids) c
                  where (c.fields).last_run_response is not null
-                   and evalcore.last_run_print(c.fields) is distinct from (c.details).mirrored);
+                   and evalcore.last_run_fingerprint(c.fields) is distinct from (c.details).mirrored);
     if cardinality(ids) = 0 then
         return;
     end if;
@@ -126,7 +126,7 @@ begin
     select gen_random_uuid(), adopted.id, c.id, 1, 'ok', (c.fields).last_run_response,
            evalcore.amount((c.fields).last_run_latency_ms), evalcore.amount((c.fields).last_run_tokens),
            (c.fields).last_run_call_log_id,
-           least(evalcore.moment((c.fields).last_run_at), now() - interval '1 ms')
+           least(evalcore.valid_time((c.fields).last_run_at), now() - interval '1 ms')
     from evalcore.cases(null, null, ids) c;
     perform evalcore.note_replay_logs(adopted.id, array(select r from evalcore.results r where run_id = adopted.id));
     -- It may have been on its way as the run began, and then serves a case that has nothing else to compare with.
@@ -221,7 +221,7 @@ declare
     errors_too boolean := a->>'errors_too';
     answered boolean := exists (select from evalcore.results where run_id = run.id and status = 'ok');
 begin
-    perform evalcore.plan_look_ups();
+    perform evalcore.force_index_scans();
     update evalcore.runs r
     set worker = a->>'worker', heartbeat_at = clock_timestamp(),
         agent_version = case when answered then agent_version else a->>'agent_version' end
@@ -249,7 +249,7 @@ declare
     cases text[];
     remark text := run.note;
 begin
-    perform evalcore.plan_look_ups();
+    perform evalcore.force_index_scans();
     with added as (
         insert into evalcore.results
         select r.id, run.id, r.item, r.repeat, r.status, r.reply, r.error, r.latency_ms, r.agent_latency_ms, r.tokens,

@@ -8,13 +8,13 @@ create function evalcore.result_json(r evalcore.results, whole boolean) returns 
 $$;
 
 -- Tells whether two results answer the same question after the same history.
-create function evalcore.input_print(input jsonb) returns text language sql immutable as $$
+create function evalcore.input_fingerprint(input jsonb) returns text language sql immutable as $$
     select md5(concat(input->'inbound_text', input->'conversation_history'))
 $$;
 
 -- One case in one run. `whole` adds the prompts.
 create function evalcore.side(run text, wanted text, whole boolean) returns table (side json) language sql stable as $$
-    select json_build_object('run', i.run_id, 'question', i.input->>'inbound_text', 'print', evalcore.input_print(i.input),
+    select json_build_object('run', i.run_id, 'question', i.input->>'inbound_text', 'fingerprint', evalcore.input_fingerprint(i.input),
         'results', (select coalesce(json_agg(evalcore.result_json(r, whole) order by r.repeat), '[]')
                     from evalcore.standing_results(run) r where r.item = wanted))
     from evalcore.run_items i where i.run_id = run and i.item = wanted offset 0
@@ -22,7 +22,7 @@ $$;
 
 -- Some results of one case in one run, as a side.
 create function evalcore.side_of(ids uuid[], whole boolean) returns table (side json) language sql stable as $$
-    select json_build_object('run', i.run_id, 'question', i.input->>'inbound_text', 'print', evalcore.input_print(i.input),
+    select json_build_object('run', i.run_id, 'question', i.input->>'inbound_text', 'fingerprint', evalcore.input_fingerprint(i.input),
         'results', (select json_agg(evalcore.result_json(r, whole) order by r.repeat)
                     from evalcore.results r where r.id = any (ids)))
     from evalcore.results one
@@ -46,7 +46,7 @@ begin
     if base <> 'production' then
         perform evalcore.require_run(a->>'org', base);
     end if;
-    perform evalcore.plan_look_ups();
+    perform evalcore.force_index_scans();
     return json_build_object('run', evalcore.run_json(run), 'verdicts', evalcore.verdicts_json(run.id), 'pairs', (
         select coalesce(json_agg(json_build_object(
             'case', i.item, 'name', i.name, 'is_case', i.is_case, 'is_variation', i.is_variation, 'org_id', i.org_id,
@@ -61,7 +61,7 @@ begin
             'reference', (select side from evalcore.reference(i.item, 'infinity') r, evalcore.side_of(array[r.id], false)),
             'withdrawn', c.id is not null and not exists (select from evalcore.approvals where result_id = i.reference offset 0),
             'checks_then', i.checks, 'checks', (c.details).checks,
-            'case_print', case when c.id is not null then evalcore.input_print(c.input) end
+            'case_fingerprint', case when c.id is not null then evalcore.input_fingerprint(c.input) end
         ) order by i.run_id <> run.id, i.position), '[]')
         from (select distinct on (item) * from evalcore.run_items
               where run_id in (run.id, base) and (wanted is null or item = wanted) order by item, run_id <> run.id) i

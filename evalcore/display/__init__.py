@@ -1,0 +1,1 @@
+"""Figures as people read them, for the pages, the commands and the report alike."""

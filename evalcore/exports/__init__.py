@@ -1,0 +1,1 @@
+"""What leaves as a file: tables behind a filter, and the report."""

@@ -1,0 +1,1 @@
+"""Long work, done by a worker that saves as it goes."""

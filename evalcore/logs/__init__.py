@@ -1,0 +1,1 @@
+"""Production: calls, ratings, issues, themes, and what may explain them."""

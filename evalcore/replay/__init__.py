@@ -1,1 +1,0 @@
-"""Sending cases to the agent, and saving each result."""

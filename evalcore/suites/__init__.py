@@ -1,0 +1,1 @@
+"""Proof: test cases, runs, comparing and reviewing."""

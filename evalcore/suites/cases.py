@@ -1,0 +1,204 @@
+"""Test cases: made from calls and thumbs-down, written by hand or imported, and kept in suites."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from pydantic import Field
+
+from evalcore.display.wording import name_for
+from evalcore.errors import InputError, NotFoundError
+from evalcore.logs.ratings import thumbs_down
+from evalcore.logs.turns import get_turns, not_erased
+from evalcore.models.base import Model
+from evalcore.models.calls import Turn
+from evalcore.models.cases import Case, CaseDraft
+from evalcore.models.window import Window
+from evalcore.scope import Scope
+from evalcore.suites.drafts import changed_row, new_row, planned_rows, suite_names
+
+_CASES_A_REQUEST = 1_000
+# A turn brings its prompt along.
+_TURNS_A_REQUEST = 250
+_MOST_SAVED_AT_ONCE = 12_000_000
+
+
+class CasePage(Model):
+    cases: list[Case]
+    total: int
+    suites: dict[str, int]
+    """Every suite, with its number of cases."""
+
+
+class Saved(Model):
+    cases: list[Case]
+    added: int
+    updated: int = 0
+    without_question: int = 0
+    """Thumbs-down that were left out, because neither a log nor a message holds their question."""
+    notices: list[str] = Field(default_factory=list)
+    """What an import left out of its file."""
+
+    def __str__(self) -> str:
+        unchanged = len(self.cases) - self.added - self.updated
+        return f"{self.added:,} added, {self.updated:,} updated, {unchanged:,} already there."
+
+
+def list_cases(scope: Scope, suite: str | None = None, *, ids: Sequence[str] | None = None) -> list[Case]:
+    return [case for page in case_pages(scope, suite=suite, ids=ids) for case in page]
+
+
+def get_case(scope: Scope, id: str) -> Case:
+    if found := list_cases(scope, ids=[id]):
+        return found[0]
+    raise NotFoundError(f"There is no test case {id[:80]}.", "It may have been deleted.")
+
+
+def case_page(
+    scope: Scope,
+    *,
+    suite: str | None = None,
+    ids: Sequence[str] | None = None,
+    text: str | None = None,
+    offset: int = 0,
+    limit: int = 50,
+) -> CasePage:
+    """Oldest first. Every word of `text` must be in the name or the question."""
+    return _case_page(scope, suite=suite, ids=ids, text=text, offset=offset, limit=limit, suites=True)
+
+
+def add_cases(
+    scope: Scope,
+    *,
+    calls: Sequence[str] = (),
+    feedback: Sequence[str] = (),
+    intent: str | None = None,
+    window: Window | None = None,
+    days: int | None = None,
+    suite: str | None = None,
+) -> Saved:
+    """Keep calls, feedback rows, or all thumbs-down of an intent.
+
+    One that has a case gives that case. One that is named by id gives a new case if that one has been edited.
+    """
+    store, suites = scope.editing(), suite_names([] if suite is None else [suite])
+    if intent is not None:
+        feedback = [*feedback, *(rating.id for rating in thumbs_down(scope, intent, window, days=days))]
+        if not feedback:
+            raise NotFoundError(
+                f"The intent “{intent[:80]}” has no thumbs-down in this window.",
+                "Check its spelling against the issue list, or widen the window.",
+            )
+    turns = get_turns(scope, calls=calls, feedback=feedback)
+    usable = replayable(turns)
+    # A call may be named twice: by itself, and by a rating of its question or of its reply.
+    distinct = {turn.call_id or id(turn): turn for turn in not_erased(store, usable)}
+    rows = [_row_of(turn) | {"suites": suites} for turn in distinct.values()]
+    ids, added = [], 0
+    for start in range(0, len(rows), _TURNS_A_REQUEST):
+        part = rows[start : start + _TURNS_A_REQUEST]
+        answer = store.call("save_cases", cases=part, once=True, unless_edited=intent is None)
+        ids += answer["ids"]
+        added += answer["added"]
+    return Saved(cases=_read_back(scope, ids), added=added, without_question=len(turns) - len(usable))
+
+
+def save_case(scope: Scope, draft: CaseDraft, *, was: Case | None = None) -> Case:
+    """Add a case, or change the fields that are set on a draft with an id.
+
+    `was` is the case as the draft's writer saw it: only what they changed in that is saved.
+    """
+    if draft.id:
+        now = get_case(scope, draft.id)
+        row = changed_row(draft, was or now)
+        if was and now.name != was.name and not draft.name:
+            row.pop("name", None)  # Someone has named it meanwhile.
+    else:
+        row = new_row(draft)
+    return get_case(scope, scope.editing().call("save_cases", cases=[row])["ids"][0])
+
+
+def save_cases(
+    scope: Scope, drafts: Sequence[CaseDraft], *, suite: str | None = None, conversation_id: str | None = None
+) -> Saved:
+    """All or none. A known id changes its case; any other draft is added unless a case says the same.
+
+    `conversation_id` says whose words the new cases hold, so that `forget` finds them.
+    """
+    store = scope.editing()
+    source = {"conversation_id": conversation_id}
+    while True:
+        existing = list_cases(scope)
+        planned = list(planned_rows(drafts, existing, suite, store.org))
+        rows = [row if "id" in row else row | source for row in planned if row.keys() != {"id"}]
+        if (size := len(json.dumps(rows, ensure_ascii=False).encode(errors="replace"))) > _MOST_SAVED_AT_ONCE:
+            raise InputError(
+                f"These cases take {size / 1e6:.1f} MB; at most {_MOST_SAVED_AT_ONCE / 1e6:g} MB is saved at once.",
+                "Import them in parts.",
+            )
+        # The store declines if cases came or went meanwhile, as when one file is imported twice at once.
+        answer = store.call("save_cases", cases=rows, among=len(existing))
+        if answer["ids"] is not None:
+            break
+    by_id = {case.id: case for case in [*existing, *_read_back(scope, answer["ids"])]}
+    saved = iter(answer["ids"])
+    ids = [row["id"] if row.keys() == {"id"} else next(saved) for row in planned]
+    cases = [by_id[id] for id in ids if id in by_id]
+    return Saved(cases=cases, added=answer["added"], updated=len(rows) - answer["added"])
+
+
+def delete_cases(scope: Scope, ids: Sequence[str]) -> None:
+    """Their results stay."""
+    scope.editing().call("delete_cases", ids=id_list(ids))
+
+
+def approve(scope: Scope, case: str, result: str | None) -> None:
+    """Make a result the case's reference, which later comparisons use. None takes the reference away."""
+    scope.editing().call("approve", case=case, result=result, author=scope.user)
+
+
+def _read_back(scope: Scope, ids: list[str]) -> list[Case]:
+    parts = (ids[start : start + _CASES_A_REQUEST] for start in range(0, len(ids), _CASES_A_REQUEST))
+    return [case for part in parts for case in list_cases(scope, ids=part)]
+
+
+def _case_page(
+    scope: Scope, *, ids: Sequence[str] | None = None, text: str | None = None, **more: Any
+) -> CasePage:
+    words = (text or "").split()
+    return CasePage.model_validate(scope.store.call("cases", ids=id_list(ids), words=words, **more))
+
+
+def case_pages(scope: Scope, **filters: Any) -> Iterator[list[Case]]:
+    offset, total = 0, 1
+    while offset < total:
+        page = _case_page(scope, **filters, offset=offset, limit=_CASES_A_REQUEST)
+        yield page.cases
+        offset, total = offset + _CASES_A_REQUEST, page.total
+
+
+def replayable(turns: list[Turn]) -> list[Turn]:
+    if usable := [turn for turn in turns if turn.question and turn.question.strip()]:
+        return usable
+    raise NotFoundError(
+        "No log or message holds the question, so there is nothing to replay.", "Write the case by hand."
+    )
+
+
+def id_list(ids: Sequence[str] | None) -> list[str] | None:
+    """One id by itself is a sequence of strings too."""
+    return None if ids is None else [ids] if isinstance(ids, str) else list(map(str, ids))
+
+
+def _row_of(turn: Turn) -> dict[str, Any]:
+    return turn.model_dump(
+        include={"org_id", "conversation_id", "person_id", "department", "history_state"}
+    ) | {
+        "name": name_for(turn.question or ""),
+        "person_name": turn.person_name or "",
+        "inbound_text": turn.question,
+        "conversation_history": [message.model_dump() for message in turn.history],
+        "source_log_id": turn.call_id,
+        "feedback_id": turn.rating.id if turn.rating else None,
+        "production": turn.as_production(),
+    }
