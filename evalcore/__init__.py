@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from evalcore.errors import EvalcoreError
-    from evalcore.exports.tables import Selection
     from evalcore.models.cases import CaseDraft, Checks
+    from evalcore.models.selection import Selection
     from evalcore.models.turns import AgentReply, AgentRequest, Document, LogParams, Message
     from evalcore.models.window import Window
     from evalcore.workspace import Workspace, connect
@@ -26,7 +26,7 @@ __all__ = [
     "connect",
 ]
 
-_MODULES = ("errors", "models.window", "models.turns", "models.cases", "exports.tables", "workspace")
+_MODULES = ("errors", "models.window", "models.turns", "models.cases", "models.selection", "workspace")
 
 
 def __getattr__(name: str) -> Any:

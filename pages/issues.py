@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from evalcore.display import wording
+from evalcore.display import sentences
 from evalcore.ui import causes, controls, html, issues, overview, url
 from evalcore.ui.session import page
 
@@ -25,7 +25,7 @@ with page("Issues") as app:
         )
     else:
         with controls.row():
-            html.show("lead", wording.issue_summary(issue, report))
+            html.show("lead", sentences.issue_summary(issue, report))
             logged = "calls.retrieved" not in app.status.absent
             view = url.segments("view", "View", VIEWS | ({"documents": "Documents"} if logged else {}))
         {"thumbs": issues.thumbs_down, "trend": causes.trend, "documents": causes.documents}[view](

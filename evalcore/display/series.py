@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Literal, NamedTuple
 
-from evalcore.display import wording
+from evalcore.display import sentences
 from evalcore.models.causes import Release
 from evalcore.models.issues import Fix, Issue, IssueReport
 from evalcore.models.window import Window
@@ -94,7 +94,7 @@ def marks(report: IssueReport, issues: Sequence[Issue], releases: Sequence[Relea
     """The issues' fixes and the changes of the agent. Those on near days form one group, to share a label."""
     found = [Mark(release.day, "release", str(release)) for release in releases]
     for fix in fixes_within(report, issues):
-        found.append(Mark(fix.fixed_on, "fix", f"{fix.intent} marked as fixed{wording.fix_scope(fix)}"))
+        found.append(Mark(fix.fixed_on, "fix", f"{fix.intent} marked as fixed{sentences.fix_scope(fix)}"))
     groups: list[list[Mark]] = []
     for mark in sorted(found):
         if groups and (mark.day - groups[-1][0].day).days < report.window.length / _MOST_LABELS:

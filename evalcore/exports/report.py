@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import jinja2
 
-from evalcore.display import wording
+from evalcore.display import sentences, wording
 from evalcore.display.colours import REST, Colours
 from evalcore.display.series import Timeline, fixes_within, marks, timeline
 from evalcore.files.writer import replacing
@@ -35,6 +35,7 @@ def report_html(scope: Scope, window: Window | None = None) -> str:
     environment = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
     return environment.get_template("report.html").render(
         w=wording,
+        say=sentences,
         report=report,
         source=scope.source,
         org=scope.store.org,

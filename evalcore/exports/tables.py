@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from io import BytesIO
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, get_args
 
-from evalcore.display.wording import left_out
+from evalcore.display.sentences import left_out
 from evalcore.errors import InputError
 from evalcore.files import writer
 from evalcore.files.columns import Column, Kind, Written
@@ -15,16 +15,17 @@ from evalcore.files.writer import Excel, Format
 from evalcore.logs.issues import count_issues, count_undated
 from evalcore.logs.ratings import rating_pages
 from evalcore.logs.search import call_pages
-from evalcore.models.calls import Place
 from evalcore.models.issues import Undated
 from evalcore.models.pairs import Comparison
-from evalcore.models.window import Window, span
+from evalcore.models.selection import FILTERS as FILTERS
+from evalcore.models.selection import Selection as Selection
+from evalcore.models.selection import Subject
+from evalcore.models.window import span
 from evalcore.scope import Scope
 from evalcore.suites.cases import case_pages
 from evalcore.suites.compare import compare
 from evalcore.suites.review import verdicts_on
 
-Subject = Literal["calls", "feedback", "issues", "cases", "results"]
 _Page = Sequence[Sequence[Any]]
 
 ROWS_A_REQUEST = 2_500
@@ -49,29 +50,6 @@ _HEADERS = {
     "note reviewer comment error latency_ms agent_latency_ms tokens intent model agent_version created_at id "
     "conversation_history person_id person_name department org_id source_log_id",
 }
-# A filter that was silently ignored would put more in a file than its sender thinks.
-FILTERS: dict[Subject, tuple[str, ...]] = {
-    "calls": ("text", "place", "intent", "ids"),
-    "feedback": ("intent", "only_negative", "ids"),
-    "issues": ("intent",),
-    "cases": ("text", "suite", "ids"),
-    "results": ("run", "base", "ids"),
-}
-
-
-@dataclass(frozen=True)
-class Selection:
-    """Which rows to export. A subject refuses the filters that `FILTERS` does not give it."""
-
-    window: Window | None = None
-    text: str = ""
-    place: Place = "question"
-    intent: str | None = None
-    only_negative: bool = False
-    suite: str | None = None
-    run: str | None = None
-    base: str | None = None
-    ids: Sequence[str] | None = None
 
 
 def export(

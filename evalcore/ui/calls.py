@@ -5,8 +5,8 @@ from typing import cast
 
 import streamlit as st
 
-from evalcore.exports.tables import Selection
 from evalcore.models.calls import Place, SearchPage
+from evalcore.models.selection import Selection
 from evalcore.models.window import Window
 from evalcore.ui import controls, html, url
 from evalcore.ui.export import Offer, export_button

@@ -4,7 +4,7 @@ from datetime import date
 
 import streamlit as st
 
-from evalcore.display import wording
+from evalcore.display import sentences, wording
 from evalcore.errors import InputError
 from evalcore.logs.fixes import FIX_DAYS
 from evalcore.models.issues import Fix, Issue, IssueReport
@@ -66,12 +66,12 @@ def _outcome(app: App, fixes: list[Fix]) -> None:
     outcome = app.cached(lambda: app.work.fix_outcome(fix, app.status), "fix", fix.id, fix.fixed_on)
     html.notice(
         "ok" if outcome.fell else "warning" if outcome.rose else "note",
-        wording.fix_result(outcome),
+        sentences.fix_result(outcome),
         f"Up to {FIX_DAYS} days on either side"
         + (", in this organisation alone." if fix.org_id or app.work.store.org else "."),
     )
     for_all = app.work.store.org is not None and fix.org_id is None
-    scope = " for all organisations" if for_all else wording.fix_scope(fix)
+    scope = " for all organisations" if for_all else sentences.fix_scope(fix)
     by = f" by {fix.author}" if fix.author else ""
     html.show(
         "labelled", f"Marked as fixed on {wording.day(fix.fixed_on)}{scope}{by}", fix.note or "No note."
@@ -95,7 +95,7 @@ def _label(fix: Fix) -> str:
     return (
         wording.day(fix.fixed_on)
         + (f": {wording.shortened(fix.note, 40)}" if fix.note else "")
-        + wording.fix_scope(fix)
+        + sentences.fix_scope(fix)
     )
 
 

@@ -9,7 +9,7 @@ import pandas  # noqa: F401
 import plotly.graph_objects as go
 import streamlit as st
 
-from evalcore.display import wording
+from evalcore.display import sentences, wording
 from evalcore.display.colours import GREY, REST, Colours
 from evalcore.display.series import Mark, Series, Timeline, marks, timeline
 from evalcore.models.issues import Issue, IssueReport
@@ -50,7 +50,7 @@ def ranked(app: App, report: IssueReport, by_rate: bool) -> str | None:
         "orientation": "h",
         "y": list(range(len(issues))),
         "customdata": [
-            f"{long_names[i.intent]}<br>{i.negative:,} thumbs-down of {wording.sample(i, report)}"
+            f"{long_names[i.intent]}<br>{i.negative:,} thumbs-down of {sentences.sample(i, report)}"
             for i in issues
         ],
         "hovertemplate": _HOVER,
@@ -94,7 +94,7 @@ def ranked(app: App, report: IssueReport, by_rate: bool) -> str | None:
 def over_time(app: App, report: IssueReport, issues: Sequence[Issue], by_rate: bool) -> None:
     line = timeline(report, issues).running() if by_rate else timeline(report, issues)
     if by_rate and all(max(series.sample) < wording.FEWEST_FOR_A_RATE for series in line.series):
-        html.show("quiet", f"There are too few {wording.UNITS[report.basis]}s for a rate over time.")
+        html.show("quiet", f"There are too few {sentences.UNITS[report.basis]}s for a rate over time.")
         return
     releases = app.cached(lambda: app.work.releases(report, app.status), "releases", report.window)
     colours, names = colours_of(app, report.intents), _names(report, _NAME_LENGTH)

@@ -9,7 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from evalcore.display import wording
 from evalcore.errors import InputError
-from evalcore.exports.tables import Selection
+from evalcore.models.selection import Selection
 from evalcore.models.window import Window
 from evalcore.scope import DEFAULT_DAYS
 from evalcore.ui import html, navigation, url

@@ -10,8 +10,8 @@ import streamlit as st
 from streamlit import runtime
 
 from evalcore.display import wording
-from evalcore.exports.tables import Selection, Subject
 from evalcore.files.writer import Format
+from evalcore.models.selection import Selection, Subject
 from evalcore.models.window import Window
 from evalcore.ui import access, html, url
 from evalcore.ui.session import App, attempt

@@ -6,10 +6,10 @@ from dataclasses import replace
 import streamlit as st
 
 from evalcore.display import wording
-from evalcore.exports.tables import Selection
 from evalcore.logs.diagnoses import undiagnosed
 from evalcore.logs.themes import Theme, Themes
 from evalcore.models.issues import Issue, IssueReport, RatedTurn
+from evalcore.models.selection import Selection
 from evalcore.suites.runs import CONCURRENCY
 from evalcore.ui import controls, html, navigation, url
 from evalcore.ui.export import Offer, export_button

@@ -4,9 +4,9 @@ import streamlit as st
 
 from evalcore.admin.doctor import INDEXES_MATTER_FROM
 from evalcore.analysis.statistics import rising
-from evalcore.display import wording
-from evalcore.exports.tables import Selection
+from evalcore.display import sentences, wording
 from evalcore.models.issues import IssueReport
+from evalcore.models.selection import Selection
 from evalcore.models.window import Window
 from evalcore.ui import charts, controls, html, navigation, url
 from evalcore.ui.export import export_button
@@ -43,7 +43,7 @@ def warnings(app: App, report: IssueReport) -> None:
             "The Connection page lists the values, and how to map them.",
         )
     if report.undated:
-        html.notice("warning", wording.left_out(report.undated), "The Connection page says more.")
+        html.notice("warning", sentences.left_out(report.undated), "The Connection page says more.")
     if "calls.intent" in app.status.absent:
         html.notice("note", "The call logs have no intent column, so every call counts as (no intent).")
     if app.status.missing_indexes and app.status.estimated_rows["calls"] >= INDEXES_MATTER_FROM:
@@ -72,7 +72,7 @@ def nothing_rated(app: App, report: IssueReport) -> None:
 
 
 def summary(app: App, report: IssueReport) -> None:
-    html.show("lead", wording.headline(report))
+    html.show("lead", sentences.headline(report))
     _tiles(report)
 
 
@@ -93,7 +93,7 @@ def _count_tile(label: str, now: int, before: int, report: IssueReport) -> None:
         f"{now:,}",
         f"{now - before:+,}" if comparable and now != before else None,
         "off",
-        delta_description=wording.was(f"{before:,}", report) or None,
+        delta_description=sentences.was(f"{before:,}", report) or None,
         border=True,
         height="stretch",
     )
@@ -108,12 +108,12 @@ def _rate_tile(report: IssueReport) -> None:
     beyond_chance = any(rising([these + those, those + these]))
     likely = wording.likely(now)
     st.metric(
-        f"Rate, of {wording.sample(now, report)}",
+        f"Rate, of {sentences.sample(now, report)}",
         wording.rate(*these),
         f"{points:+.1f} points" if points else None,
         "inverse" if beyond_chance else "off",
-        delta_description=wording.was(wording.rate(*those), report) if before.sample else None,
-        help=wording.rate_rule(report)
+        delta_description=sentences.was(wording.rate(*those), report) if before.sample else None,
+        help=sentences.rate_rule(report)
         + (f" The true rate is likely {likely}." if likely else "")
         + " A change is red or green only if chance does not explain it.",
         border=True,
@@ -151,7 +151,7 @@ def issue_list(app: App, report: IssueReport) -> None:
     ):
         navigation.go("issues", intent=intent)
     controls.pager(len(report.intents))
-    html.show("quiet", wording.list_rules(report))
+    html.show("quiet", sentences.list_rules(report))
 
 
 def window_line(app: App, report: IssueReport) -> None:
