@@ -8,6 +8,7 @@ from evalcore.errors import EvalcoreError, SetupNeededError
 from evalcore.logs.issues import count_undated
 from evalcore.models.base import Model
 from evalcore.models.issues import Undated
+from evalcore.models.log_fields import FEEDS
 from evalcore.scope import Scope
 from evalcore.store.status import Status
 from evalcore.suites.runs import agent_name, choose_agent
@@ -18,24 +19,6 @@ Level = Literal["ok", "note", "warning", "problem"]
 INDEXES_MATTER_FROM = 50_000
 _GOOD_MATCH = 0.9
 _MAP = "name it in a mapping file and run `evalcore setup --map FILE`"
-
-# What each optional column feeds.
-FEEDS = {
-    "calls.intent": "intents, so every call counts as (no intent)",
-    "calls.agent": "marks for new versions",
-    "calls.latency_ms": "production's latency",
-    "calls.org_id": "the organisation of a call, unless its message has one",
-    "calls.conversation_id": "telling a replay's log by its conversation id",
-    "calls.person_id": "the person's id in a replay",
-    "calls.person_name": "the person's name in a replay",
-    "calls.department": "the department in a replay",
-    "calls.model": "production's model, and marks for a new one",
-    "calls.total_tokens": "production's token count",
-    "calls.system_prompt": "production's prompt, and marks for a new one",
-    "calls.retrieved": "the documents that production retrieved",
-    "feedback.comment": "users' comments",
-    "feedback.auto_analysis": "the team's own diagnoses",
-}
 
 
 class Finding(Model):

@@ -135,7 +135,7 @@ def import_(
 
 def remove_logs(yes: Yes = False, as_json: Json = False) -> None:
     """Remove all imported logs. Test cases and runs stay."""
-    from evalcore import imports
+    from evalcore.admin import imports
 
     settings, source = read_settings()
     out = Output(settings, source if source == "connected" else "imported", as_json=as_json)

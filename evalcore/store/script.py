@@ -6,12 +6,20 @@ from functools import cache
 from pathlib import Path
 
 from evalcore.models import folding
+from evalcore.models.log_fields import FIELDS
 
 _FOLDER = Path(__file__).with_name("sql")
 _MIGRATIONS = sorted(_FOLDER.glob("migrations/*.sql"))
 _FUNCTIONS = sorted(_FOLDER.glob("functions/*.sql"))
 _FOLDING = json.dumps(
     {"typographic": folding.TYPOGRAPHIC, "plain": folding.PLAIN, "ignored": folding.IGNORED}
+)
+_FIELDS = json.dumps(
+    [
+        {"part": part, "field": field.name, "kind": field.kind, "needed": field.needed}
+        for part, fields in FIELDS.items()
+        for field in fields
+    ]
 )
 
 VERSION = len(_MIGRATIONS)
@@ -21,12 +29,18 @@ VERSION = len(_MIGRATIONS)
 def revision() -> str:
     """Changes with any function, so that code never runs against the SQL of another release."""
     texts = [path.read_text(encoding="utf-8") for path in [*_FUNCTIONS, *sorted(_FOLDER.glob("*.sql"))]]
-    return hashlib.sha256("".join([*texts, _FOLDING]).encode()).hexdigest()[:12]
+    return hashlib.sha256("".join([*texts, _FOLDING, _FIELDS]).encode()).hexdigest()[:12]
 
 
 def setup_script(mapping: str = "", *, local: bool = False) -> str:
     """`mapping` is JSON; without one, the stored mapping stays. `local` adds the log tables themselves."""
-    settings = {"version": str(VERSION), "revision": revision(), "mapping": mapping, "folding": _FOLDING}
+    settings = {
+        "version": str(VERSION),
+        "revision": revision(),
+        "mapping": mapping,
+        "folding": _FOLDING,
+        "fields": _FIELDS,
+    }
     return _transaction(
         "-- Sets evalcore up. It adapts to the tables that it finds, and can be run again.",
         *(f"set local evalcore.{name} = {_literal(value)};" for name, value in settings.items()),

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from evalcore.admin.doctor import FEEDS
 from evalcore.display import wording
 from evalcore.models.calls import Turn
+from evalcore.models.log_fields import FEEDS
 from evalcore.ui import controls, html, navigation, runs
 from evalcore.ui.session import App, attempt
 

@@ -2,15 +2,14 @@
 
 do $$
 declare
-    signature regprocedure;
-begin
-    for signature in
-        select oid from pg_proc
+    signatures text := (
+        select string_agg(oid::regprocedure::text, ', ') from pg_proc
         where pronamespace = to_regnamespace('evalcore')
-           or pronamespace = 'public'::regnamespace and proname like 'evalcore\_%' and proargnames = '{args}'
-    loop
-        execute format('drop function %s', signature);
-    end loop;
+           or pronamespace = 'public'::regnamespace and proname like 'evalcore\_%' and proargnames = '{args}');
+begin
+    if signatures is not null then
+        execute 'drop routine ' || signatures;
+    end if;
 end $$;
 
-drop type if exists evalcore.call_row, evalcore.message_row, evalcore.feedback_row, evalcore.case_row;
+drop type if exists evalcore.call_row, evalcore.message_row, evalcore.feedback_row, evalcore.case_row, evalcore.role;

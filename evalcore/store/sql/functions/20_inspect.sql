@@ -1,35 +1,11 @@
 -- Finds the team's tables and columns. Set-up builds on the answer, and `doctor` compares it with the stored one.
 
-create function evalcore.fields()
-returns table (part text, field text, kind text, needed boolean) language sql immutable as $$
-    values
-        ('calls', 'id', 'id', true), ('calls', 'message_id', 'message', true),
-        ('calls', 'created_at', 'time', true), ('calls', 'user_message', 'text', true),
-        ('calls', 'response_text', 'text', true), ('calls', 'intent', 'label', false),
-        ('calls', 'agent', 'text', false), ('calls', 'latency_ms', 'amount', false),
-        ('calls', 'org_id', 'text', false), ('calls', 'conversation_id', 'id', false),
-        ('calls', 'person_id', 'text', false), ('calls', 'person_name', 'text', false),
-        ('calls', 'department', 'text', false), ('calls', 'model', 'text', false),
-        ('calls', 'total_tokens', 'amount', false), ('calls', 'system_prompt', 'text', false),
-        ('calls', 'retrieved', 'json', false),
-
-        ('messages', 'id', 'message', true), ('messages', 'conversation_id', 'id', true),
-        ('messages', 'from_self', 'sender', true), ('messages', 'text', 'text', true),
-        ('messages', 'created_at', 'time', true), ('messages', 'org_id', 'text', false),
-
-        ('feedback', 'id', 'id', true), ('feedback', 'message_id', 'message', true),
-        ('feedback', 'rating', 'rating', true), ('feedback', 'created_at', 'time', true),
-        ('feedback', 'comment', 'text', false), ('feedback', 'auto_analysis', 'prose', false),
-        ('feedback', 'org_id', 'text', false), ('feedback', 'person_id', 'text', false),
-
-        ('cases', 'id', 'id', true), ('cases', 'name', 'text', true), ('cases', 'inbound_text', 'text', true),
-        ('cases', 'conversation_history', 'json', true), ('cases', 'person_name', 'text', true),
-        ('cases', 'department', 'text', true), ('cases', 'source_log_id', 'text', false),
-        ('cases', 'last_run_at', 'time', false), ('cases', 'last_run_response', 'text', false),
-        ('cases', 'last_run_latency_ms', 'amount', false), ('cases', 'last_run_tokens', 'amount', false),
-        ('cases', 'last_run_call_log_id', 'text', false), ('cases', 'org_id', 'text', false),
-        ('cases', 'person_id', 'text', false)
-$$;
+-- fields(): the list of evalcore/models/log_fields.py, which set-up passes in.
+do $$ begin
+    perform evalcore.define('fields() returns table (part text, field text, kind text, needed boolean)', 'immutable', format(
+        'select * from jsonb_to_recordset(%L) f (part text, field text, kind text, needed boolean)',
+        current_setting('evalcore.fields')));
+end $$;
 
 create function evalcore.table_name(mapping jsonb, part text) returns text language sql immutable as $$
     select format('%I.%I', coalesce(mapping->part->>'schema', 'public'), coalesce(mapping->part->>'table',
@@ -87,7 +63,7 @@ begin
                 format('The column "%s" of %s is %s, where a %s is needed.', f.wanted, name, f.type,
                        case f.kind when 'time' then 'timestamp' else 'number' end),
                 'Map another column, or a view that converts it, and run `evalcore setup --map FILE`.');
-        elsif f.kind = 'sender' and f.type <> 'boolean' and mapping #> '{messages,agent}' is null then
+        elsif f.kind = 'role' and f.type <> 'boolean' and mapping #> '{messages,agent}' is null then
             perform evalcore.fail('setup', format('The column "%s" of %s is not a boolean.', f.wanted, name),
                 'List the values that mean the agent in a mapping file: agent = ["assistant"] under [messages].');
         end if;

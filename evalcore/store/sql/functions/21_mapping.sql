@@ -19,8 +19,11 @@ create function evalcore.jsonb_sql(value text, type text) returns text language 
         else format('to_jsonb(%s)', value) end
 $$;
 
--- True for the agent, false for a user, and null for any other role, such as a tool.
-create function evalcore.sender_sql(value text, messages text, mapping jsonb) returns text language plpgsql stable as $$
+-- In this order, since a question comes before a reply of the same time.
+create type evalcore.role as enum ('user', 'assistant');
+
+-- A message's role, which is null for one that is neither a user's nor the agent's, such as a tool's.
+create function evalcore.role_sql(value text, messages text, mapping jsonb) returns text language plpgsql stable as $$
 declare
     role text := format('lower(btrim(%s::text))', value);
     agent text[] := evalcore.texts(mapping->'agent');
@@ -33,7 +36,7 @@ begin
             into named using users;
     end if;
     -- Where the table has its own word for a user, everyone is one but those that no person could be.
-    return format('case when %1$s = any (%2$L) then true when %3$s then false end', role, agent, case
+    return format($e$case when %1$s = any (%2$L) then 'assistant'::evalcore.role when %3$s then 'user' end$e$, role, agent, case
         when coalesce(named, 'assistant' = any (agent)) then format('%s = any (%L)', role, users)
         else role || $e$ !~ '^(system|developer|tool|function|reasoning|thinking|event)'$e$ end);
 end $$;
@@ -57,9 +60,9 @@ $$;
 -- How each field is read from its table, and as which type.
 create function evalcore.readings()
 returns table (part text, field text, type text, expression text) language sql stable as $$
-    select f.part, f.field,
+    select f.part, case when f.kind = 'role' then 'role' else f.field end,
         case when f.kind = 'time' then 'timestamptz' when f.kind = 'amount' then 'bigint'
-             when f.kind = 'json' then 'jsonb' when f.kind = 'sender' then 'boolean'
+             when f.kind = 'json' then 'jsonb' when f.kind = 'role' then 'evalcore.role'
              when native then c->>'type'
              when f.kind in ('id', 'message') then 'text' || coalesce(' collate ' || (c->>'collation'), '')
              else 'text' end,
@@ -70,8 +73,9 @@ returns table (part text, field text, type text, expression text) language sql s
              when f.kind = 'json' then as_json
              when f.kind = 'label' then format($e$nullif(btrim(%s), '')$e$, as_text)
              when f.kind = 'prose' and c->>'type' like 'json%' then format('evalcore.prose(%s)', as_json)
-             when f.kind = 'sender' and c->>'type' = 'boolean' and mapping #> '{messages,agent}' is null then name
-             when f.kind = 'sender' then evalcore.sender_sql(name, shape #>> '{messages,table}', mapping->'messages')
+             when f.kind = 'role' and c->>'type' = 'boolean' and mapping #> '{messages,agent}' is null then
+                format($e$case when %1$s then 'assistant'::evalcore.role when not %1$s then 'user' end$e$, name)
+             when f.kind = 'role' then evalcore.role_sql(name, shape #>> '{messages,table}', mapping->'messages')
              when f.kind = 'rating' then format($e$case
                 when %1$s = any (%3$L) then 'positive' when %1$s = any (%2$L) then 'negative'
                 -- Only another spelling needs tidying, which is slow.
@@ -92,11 +96,6 @@ $$;
 create function evalcore.reading(part text, field text) returns text language sql stable as $$
     select r.expression from evalcore.readings() r where r.part = $1 and r.field = $2
 $$;
-
-create function evalcore.define(signature text, traits text, body text) returns void language plpgsql as $$
-begin
-    execute format('create function evalcore.%s language sql %s as %L', signature, traits, body);
-end $$;
 
 create function evalcore.make_readers() returns void language plpgsql as $$
 declare

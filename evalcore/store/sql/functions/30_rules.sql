@@ -21,14 +21,6 @@ create function evalcore.calls(org text) returns setof evalcore.call_row languag
       and evalcore.within(org, c.org_id, c.message_id)
 $$;
 
--- Ids that count up put rows of the same time in order. Imported ids are text, where "9" comes before "10".
-create function evalcore.counter(id bigint) returns bigint language sql immutable parallel safe as $$ select id $$;
-create function evalcore.counter(id uuid) returns bigint language sql immutable parallel safe as $$ select 0::bigint $$;
-create function evalcore.counter(id text) returns bigint language sql immutable parallel safe as $$
-    select case when id collate "C" ~ '^([A-Za-z]*[-_]|m|msg|message)?[0-9]{1,18}$'
-                then ltrim(lower(id collate "C"), 'abcdefghijklmnopqrstuvwxyz-_')::bigint else 0 end
-$$;
-
 -- Each person's newest vote on each message, unless it withdraws the one before. Without a column for who voted,
 -- all votes are one person's. With `ids`, those rows, even if a later vote replaced them.
 create function evalcore.votes(org text, ids text[]) returns setof evalcore.feedback_row

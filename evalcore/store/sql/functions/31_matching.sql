@@ -1,25 +1,5 @@
 -- Which call produced a rated message. docs/numbers.md gives the rule in words.
--- `indexed` is plan_joins(): it changes how rows are found, never which ones.
-
--- What people and the agent said in a conversation, without the rows of tools and other roles.
-create function evalcore.talk(conversation anyelement, org text) returns setof evalcore.message_row
-language sql stable as $$
-    select * from evalcore.message_rows() m
-    where m.conversation_id = conversation and m.from_self is not null and (m.org_id <> org) is not true
-$$;
-
--- The part of a conversation from `kept` messages before the question at `moment` until twenty messages after it,
--- so that a thread of years is not read whole. A bound is null where it runs to an end of the conversation.
-create function evalcore.around(conversation anyelement, moment timestamptz, org text, kept integer)
-returns table (since timestamptz, until timestamptz) language sql stable as $$
-    select (select created_at from evalcore.talk(conversation, org)
-            where text ~ '\S' and created_at < (
-                select created_at from evalcore.talk(conversation, org) where not from_self and created_at < moment
-                order by created_at desc limit 1)
-            order by created_at desc offset kept limit 1),
-           (select created_at from evalcore.talk(conversation, org) where created_at > moment
-            order by created_at offset 20 limit 1)
-$$;
+-- `indexed` is has_matching_indexes(): it changes how rows are found, never which ones.
 
 create function evalcore.trimmed(value text) returns text language sql immutable parallel safe as $$
     select nullif(btrim(value, E' \t\r\n'), '')
@@ -59,9 +39,9 @@ begin
     return query
     with rated as materialized (
         select f.id, f.message_id, f.created_at, f.rating, f.rating = 'negative' and f.auto_analysis ~ '\S' as diagnosed,
-               f.org_id as vote_org, m.org_id, m.from_self as is_reply, m.created_at as said_at,
+               f.org_id as vote_org, m.org_id, m.role = 'assistant' as is_reply, m.role, m.created_at as said_at,
                m.text, evalcore.trimmed(m.text) as trimmed,
-               case when m.from_self is not null and m.created_at is not null then m.conversation_id end as conversation_id,
+               case when m.role is not null and m.created_at is not null then m.conversation_id end as conversation_id,
                case when indexed then around.since end as since, case when indexed then around.until end as until
         from unnest(votes) f
         left join evalcore.message_rows() m on m.id = f.message_id and coalesce(m.org_id = org, true)
@@ -71,8 +51,8 @@ begin
         -- A row for each message of the conversation. Where joins are hashed, the lists keep them to these rows.
         select r.id, r.message_id, r.created_at, r.rating, r.diagnosed, r.is_reply, r.said_at, r.trimmed,
                coalesce(r.vote_org, r.org_id) as org_id, m.org_id as named_org,
-               coalesce(m.id, r.message_id) as named_id, m.created_at as named_at, m.from_self,
-               m.id <> r.message_id and m.from_self = r.is_reply and m.text = r.text as is_twin
+               coalesce(m.id, r.message_id) as named_id, m.created_at as named_at, m.role,
+               m.id <> r.message_id and m.role = r.role and m.text = r.text as is_twin
         from rated r
         left join evalcore.talk(r.conversation_id, r.org_id) m
             on m.created_at between coalesce(r.since, '-infinity') and coalesce(r.until, 'infinity')
@@ -80,7 +60,7 @@ begin
     ), nearby as (
         -- And one for each log that names such a message.
         select s.id, s.message_id, s.created_at, rating, diagnosed, is_reply, said_at, s.org_id, named_id, named_at,
-               from_self, is_twin, named_id is not distinct from s.message_id as is_rated,
+               role, is_twin, named_id is not distinct from s.message_id as is_rated,
                c.id as call_id, c.intent, coalesce(c.org_id, named_org) as call_org, c.created_at as logged_at,
                coalesce(c.response_text, '') = '' as has_no_reply, octet_length(trimmed) < 20 as is_short,
                evalcore.likeness(case when is_reply then c.response_text else c.user_message end, trimmed) as likeness
@@ -91,26 +71,24 @@ begin
         offset 0
     ), numbered as (
         select *, dense_rank() over in_order as place,
-               count(*) filter (where not from_self) over in_order as questions_so_far,
+               evalcore.last_question(role, named_id::text) over in_order as question,
                count(*) filter (where is_twin) over in_order as twins_so_far
-        from nearby window in_order as (partition by id order by named_at, evalcore.counter(named_id), from_self, named_id)
+        from nearby window in_order as (partition by id order by evalcore.message_order(named_at, role, named_id))
     ), placed as (
         select *, place - min(place) filter (where is_rated) over vote as steps,
-               questions_so_far = min(questions_so_far) filter (where is_rated) over vote as same_turn,
+               question is not distinct from min(question) filter (where is_rated) over vote as same_turn,
                twins_so_far <> min(twins_so_far) filter (where is_rated) over vote or is_twin is true as past_twin
         from numbered window vote as (partition by id)
     ), candidates as (
         -- A log of the same turn may be the one. Where questions overlap, so may an earlier turn's for a reply and a
         -- later turn's for a question, if its text says so. A stock reply, which has a twin, says nothing.
-        select *, min(named_id::text) filter (where same_turn and not from_self) over (partition by id) as question,
-               -- A router logs an intent and no reply, and lends it to the log that has the reply.
-               min(intent) filter (where has_no_reply) over (partition by id, named_id) as routed
+        -- A router logs an intent and no reply, and lends it to the log that has the reply.
+        select *, min(intent) filter (where has_no_reply) over (partition by id, named_id) as routed
         from placed
         where steps <= 20 and (same_turn or not past_twin and steps >= -20 and is_reply = (steps < 0)
                                             and (likeness = 3 or likeness > 0 and not is_short))
     )
-    select distinct on (id) id, message_id, created_at, rating, diagnosed, call_id,
-           case when call_id is not null and not from_self then named_id::text else question end, coalesce(intent, routed),
+    select distinct on (id) id, message_id, created_at, rating, diagnosed, call_id, question, coalesce(intent, routed),
            coalesce(org_id, evalcore.message_org(message_id), case when call_id is not null then call_org end)
     from candidates c
     order by id, c.call_id is null, not is_rated, likeness desc, not same_turn, has_no_reply,
@@ -147,7 +125,7 @@ create function evalcore.ratings(
             and evalcore.within(org, own.org_id, f.message_id)
         left join evalcore.message_rows() m on m.id = case when own.id is null then f.message_id end
             and coalesce(m.org_id = org, true) and (indexed or m.id in (select message_id from chosen))
-        left join evalcore.message_rows() q on m.from_self and not q.from_self
+        left join evalcore.message_rows() q on m.role = 'assistant' and q.role = 'user'
             and q.conversation_id = m.conversation_id
             and q.created_at between m.created_at - interval '30 s' and m.created_at
             and (q.created_at < m.created_at or evalcore.counter(q.id) <= evalcore.counter(m.id))

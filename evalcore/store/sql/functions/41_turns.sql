@@ -4,7 +4,7 @@
 -- or only another bubble. Null where the log holds it, also among other bubbles, and for a vote on a question.
 create function evalcore.unlogged_reply(org text, message anyelement, logged text) returns text language sql stable as $$
     select m.text from evalcore.message_rows() m
-    where m.id = message and m.from_self and (m.org_id <> org) is not true
+    where m.id = message and m.role = 'assistant' and (m.org_id <> org) is not true
       and m.text ~ '\S' and evalcore.likeness(logged, evalcore.trimmed(m.text)) < 2
 $$;
 
@@ -27,8 +27,9 @@ declare
     call_ids text[] := coalesce(evalcore.texts(a->'calls'), '{}');
     feedback_ids text[] := coalesce(evalcore.texts(a->'feedback'), '{}');
     kept integer := a->>'history';
-    indexed boolean := evalcore.plan_joins(cardinality(call_ids || feedback_ids) > 1);
+    indexed boolean := evalcore.has_matching_indexes();
 begin
+    perform evalcore.set_join_methods(indexed, many => cardinality(call_ids || feedback_ids) > 1);
     return (
         with asked as materialized (
             select c.id::text collate "default" as key, null as feedback_id, c.id as call_id, c.message_id, org as org_id
@@ -44,7 +45,7 @@ begin
                 and (indexed or c.id = any (array(select call_id from asked)))
         ), turn as materialized (
             -- A turn stands where the message is that its log names, or else its vote.
-            select t.key, t.feedback_id, t.call, t.named_id, m.from_self as names_reply,
+            select t.key, t.feedback_id, t.call, t.named_id, m.role = 'assistant' as names_reply,
                    m.created_at as named_at, coalesce(org, (t.call).org_id, m.org_id, t.org_id) as org_id,
                    coalesce(m.conversation_id, evalcore.conversation_id((t.call).conversation_id::text)) as conversation_id
             from logged t left join evalcore.message_rows() m on m.id = t.named_id and (m.org_id <> org) is not true
@@ -53,32 +54,32 @@ begin
             select turn.*, case when indexed then since end as since, case when indexed then until end as until
             from turn, evalcore.around(conversation_id, named_at, org_id, kept + 20)
         ), ordered as (
-            select t.key, m.id, m.from_self, m.text, m.id = t.named_id as named, t.names_reply,
-                   row_number() over (partition by t.key order by m.created_at, evalcore.counter(m.id), m.from_self, m.id) as n,
-                   not m.from_self and evalcore.trimmed((t.call).user_message) = evalcore.trimmed(m.text)
+            select t.key, m.id, m.role, m.text, m.id = t.named_id as named, t.names_reply,
+                   row_number() over in_order as n, evalcore.last_question(m.role, m.id) over in_order as last_question,
+                   m.role = 'user' and evalcore.trimmed((t.call).user_message) = evalcore.trimmed(m.text)
                        and (t.names_reply is not null or m.created_at <= (t.call).created_at) as says_question
             from bounded t join evalcore.talk(t.conversation_id, t.org_id) m
                 on m.created_at between coalesce(t.since, '-infinity') and coalesce(t.until, 'infinity')
+            window in_order as (partition by t.key order by evalcore.message_order(m.created_at, m.role, m.id))
         ), named as (
-            select *, min(n) filter (where named) over (partition by key) as named_n from ordered
+            select *, min(n) filter (where named) over (partition by key) as named_n,
+                   min(n) over (partition by key, last_question) as turn_n
+            from ordered
         ), placed as (
             -- Questions may overlap, so a reply's is the last one with the log's text, and only then simply the last.
-            -- `turn_n` is the user's last message so far, so the replies to a question have that question's.
             select *, coalesce(max(n) filter (where says_question and (names_reply is null
                                                   or names_reply and n between named_n - 20 and named_n)) over whole,
-                               max(n) filter (where not from_self and n <= named_n) over whole) as question_n,
-                   max(n) filter (where not from_self) over (partition by key order by n) as turn_n
+                               min(turn_n) filter (where named and last_question is not null) over whole) as question_n
             from named window whole as (partition by key)
         ), counted as (
             select *, n < question_n and text ~ '\S' as earlier,
                    count(*) filter (where n < question_n and text ~ '\S') over (partition by key order by n desc) as back,
-                   coalesce(min(n) filter (where named and from_self) over (partition by key),
-                            min(n) filter (where from_self and turn_n = question_n) over (partition by key)) as reply_n
+                   coalesce(min(n) filter (where named and role = 'assistant') over (partition by key),
+                            min(n) filter (where role = 'assistant' and turn_n = question_n) over (partition by key)) as reply_n
             from placed
         ), talk as materialized (
             select key, max(back) > kept as cut, min(question_n) is not null as found,
-                   json_agg(json_build_object('role', case when from_self then 'assistant' else 'user' end,
-                                              'content', text) order by n)
+                   json_agg(json_build_object('role', role, 'content', text) order by n)
                        filter (where earlier and back <= kept) as history,
                    min(text) filter (where n = question_n) as question, min(text) filter (where n = reply_n) as reply,
                    array_agg(id) filter (where n between coalesce(question_n, 1) and named_n + 20) as message_ids

@@ -58,7 +58,7 @@ declare
     bounds timestamptz[] := evalcore.texts(a->'bounds');
     since timestamptz := bounds[1];
     until timestamptz := bounds[cardinality(bounds)];
-    indexed boolean;
+    indexed boolean := evalcore.has_matching_indexes();
     calls json;
     first_call timestamptz;
     ratings json;
@@ -79,7 +79,7 @@ begin
         first_call := (select created_at from evalcore.calls(org) where created_at >= since order by created_at limit 1);
     end if;
 
-    indexed := evalcore.plan_joins();
+    perform evalcore.set_join_methods(indexed);
     execute $count$
         with rated as materialized (
             select id, created_at, rating, diagnosed, intent from evalcore.ratings($1, $3, $4, false, null, $5)
@@ -118,14 +118,14 @@ declare
     wanted_intent text := a->>'intent';
     whole boolean := a->>'whole';
     stopped_at timestamptz;
-    indexed boolean;
+    indexed boolean := evalcore.has_matching_indexes();
 begin
     select f.created_at into stopped_at from evalcore.feedback_rows() f
     where f.created_at > since and f.created_at < until and (not only_negative or f.rating = 'negative')
     order by f.created_at desc offset (a->>'stride')::integer limit 1;
     since := coalesce(stopped_at, since);
 
-    indexed := evalcore.plan_joins();
+    perform evalcore.set_join_methods(indexed);
     return json_build_object('stopped_at', stopped_at, 'rows', (
         with rated as materialized (
             select * from evalcore.ratings(org, since, until, only_negative, null, indexed)

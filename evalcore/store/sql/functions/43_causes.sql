@@ -24,7 +24,7 @@ declare
     turns record;
     call_ids text[];
     ratings text[];
-    indexed boolean;
+    indexed boolean := evalcore.has_matching_indexes();
 begin
     perform evalcore.prefer_workers();
     execute $count$
@@ -35,7 +35,7 @@ begin
           and (jsonb_typeof(retrieved) = 'array' or as_text ~ '^\s*\[')
     $count$ into turns using org, since, until, wanted_intent;
 
-    indexed := evalcore.plan_joins();
+    perform evalcore.set_join_methods(indexed);
     execute $rated$
         select array_agg(call_id::text), array_agg(rating) from evalcore.ratings($1, $2, $3, false, null, $5)
         where intent = $4 and rating in ('negative', 'positive')

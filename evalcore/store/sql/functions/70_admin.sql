@@ -104,7 +104,7 @@ begin
     execute format($roles$
         select array(select distinct coalesce(left(%I::text, 40), 'NULL') from (select * from %s limit 10000) some_rows
                      where %s is null order by 1 limit 10)
-    $roles$, messages #>> '{columns,from_self,name}', messages->>'table', evalcore.reading('messages', 'from_self')) into roles;
+    $roles$, messages #>> '{columns,from_self,name}', messages->>'table', evalcore.reading('messages', 'role')) into roles;
     return roles;
 end $$;
 
@@ -115,7 +115,7 @@ declare
     newest text[] := array(select id::text from evalcore.feedback_rows() f where (f.org_id <> org) is not true
                            order by created_at desc limit 2000);
     lookalikes bigint;
-    indexed boolean;
+    indexed boolean := evalcore.has_matching_indexes();
 begin
     -- A production call with a recent replay's question and reply, logged at the moment of that replay.
     with r as (
@@ -130,7 +130,7 @@ begin
      and c.created_at between (select min(started_at) from r) and (select max(created_at) from r) + interval '10 s'
      and c.created_at between r.created_at - (r.latency_ms + 3000) * interval '1 ms' and r.created_at + interval '10 s';
 
-    indexed := evalcore.plan_joins();
+    perform evalcore.set_join_methods(indexed);
     return (
         with rated as materialized (select * from evalcore.ratings(org, '-infinity', 'infinity', false, newest, indexed))
         select json_build_object(

@@ -71,8 +71,8 @@ language sql stable as $$
                     when words in (select evalcore.words_of(logs, '{}') except select evalcore.words_of(others, '{}')) then true
                     when words in (select evalcore.words_of(others, '{}') except select evalcore.words_of(logs, '{}')) then false
                end as theirs,
-               count(*) filter (where not m.from_self)
-                   over (partition by m.conversation_id order by m.created_at, m.from_self, m.id) as turn
+               evalcore.last_question(m.role, m.id)
+                   over (partition by m.conversation_id order by evalcore.message_order(m.created_at, m.role, m.id)) as turn
         from evalcore.message_rows() m, concat(m.conversation_id::text collate "default", ' ', m.text) words
         where m.id in (select evalcore.message_id(unnest(messages))))
     select id::text from (
