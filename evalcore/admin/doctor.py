@@ -1,7 +1,7 @@
 """What is connected, what is missing, and the remedy."""
 
 from collections.abc import Iterator
-from typing import Any, Literal
+from typing import Literal
 
 from evalcore.display.wording import counted, left_out
 from evalcore.errors import EvalcoreError, SetupNeededError
@@ -10,6 +10,7 @@ from evalcore.models.base import Model
 from evalcore.models.issues import Undated
 from evalcore.models.log_fields import FEEDS
 from evalcore.scope import Scope
+from evalcore.store.api import admin as api
 from evalcore.store.status import Status
 from evalcore.suites.runs import agent_name, choose_agent
 
@@ -44,16 +45,16 @@ def check_all(scope: Scope) -> Checkup:
 def check_database(scope: Scope) -> list[Finding]:
     findings: list[Finding] = []
     try:
-        access = scope.store.call("access")
+        access = api.access(scope.store)
         if blocked := list(_access(access)):
             return blocked
         status = scope.status()
         findings += _set_up(status, scope.source, direct=scope.settings.database_url is not None)
-        if access["cases_are_public"]:
+        if access.cases_are_public:
             findings.append(_public_cases(status))
-        health = scope.store.call("health")
+        health = api.health(scope.store)
         findings += _health(health)
-        findings += _read_otherwise(health, status, count_undated(scope))
+        findings += _uncounted_rows(health, status, count_undated(scope))
     except EvalcoreError as error:
         findings.append(failed("Set-up" if isinstance(error, SetupNeededError) else "Database", error))
     return findings
@@ -74,22 +75,22 @@ def failed(subject: str, error: EvalcoreError, level: Level = "problem") -> Find
     return Finding(subject=subject, level=level, text=error.cause, remedy=error.remedy)
 
 
-def _access(access: Any) -> Iterator[Finding]:
-    if changed := access.get("changed"):
+def _access(access: api.Access) -> Iterator[Finding]:
+    if changed := access.changed:
         yield Finding(
             subject="Mapping",
             level="problem",
             text=f"The columns of {' and '.join(changed)} have changed since set-up.",
             remedy="Run `evalcore setup` again, and `evalcore setup --indexes` if you use them.",
         )
-    if grants := access.get("not_granted"):
+    if grants := access.not_granted:
         yield Finding(
             subject="Rights",
             level="problem",
             text="This key or role lacks rights on your tables.",
             remedy="As the tables' owner, run: " + " ".join(grants),
         )
-    if tables := access.get("shut_out"):
+    if tables := access.shut_out:
         yield Finding(
             subject="Rights",
             level="problem",
@@ -140,20 +141,20 @@ def _public_cases(status: Status) -> Finding:
     )
 
 
-def _read_otherwise(health: Any, status: Status, undated: Undated) -> Iterator[Finding]:
+def _uncounted_rows(health: api.Health, status: Status, undated: Undated) -> Iterator[Finding]:
     """Rows that are in the tables and not in the figures."""
     if undated:
         remedy = "Correct their created_at, or the mapping's timezone if they are only hours ahead."
         yield Finding(subject="Times", level="warning", text=left_out(undated), remedy=remedy)
-    if health["replaced"] and "feedback.person_id" in status.absent:
+    if health.replaced and "feedback.person_id" in status.absent:
         yield Finding(
             subject="Raters",
             level="note",
-            text=f"Of the newest feedback rows, {counted(health['replaced'], 'row')} got replaced by a later one "
+            text=f"Of the newest feedback rows, {counted(health.replaced, 'row')} got replaced by a later one "
             "on the same message, since no column says who rated.",
             remedy=f"If several people rate one message, their column is person_id under [feedback]: {_MAP}.",
         )
-    if roles := health["other_roles"]:
+    if roles := health.other_roles:
         yield Finding(
             subject="Roles",
             level="note",
@@ -162,13 +163,13 @@ def _read_otherwise(health: Any, status: Status, undated: Undated) -> Iterator[F
         )
 
 
-def _health(health: Any) -> Iterator[Finding]:
-    if ratings := health["ratings"]:
-        share = health["matched"] / ratings
+def _health(health: api.Health) -> Iterator[Finding]:
+    if ratings := health.ratings:
+        share = health.matched / ratings
         yield Finding(
             subject="Feedback",
             level="ok" if share >= _GOOD_MATCH else "warning",
-            text=f"{health['matched']:,} of the newest {ratings:,} feedback rows match a log ({share:.0%}).",
+            text=f"{health.matched:,} of the newest {ratings:,} feedback rows match a log ({share:.0%}).",
             remedy=None
             if share >= _GOOD_MATCH
             else "The rest count as (unmatched). Have the agent log the message_id of the question or the reply.",
@@ -176,7 +177,7 @@ def _health(health: Any) -> Iterator[Finding]:
     else:
         remedy = "Check the table under Mapping, and EVALCORE_ORG_ID if it is set."
         yield Finding(subject="Feedback", level="warning", text="There is no feedback yet.", remedy=remedy)
-    if unknown := health["unknown_ratings"]:
+    if unknown := health.unknown_ratings:
         yield Finding(
             subject="Ratings",
             level="problem",
@@ -185,10 +186,10 @@ def _health(health: Any) -> Iterator[Finding]:
             "and run `evalcore setup --map FILE`.",
         )
     remedy = "Have the agent write no log on a dry run, or answer with that log's id as callLogId."
-    if count := health["lookalikes"]:
+    if count := health.lookalikes:
         text = f"{count:,} logs of recent replays count as production calls."
         yield Finding(subject="Replays", level="problem", text=text, remedy=remedy)
-    elif not health["replays_show"]:
+    elif not health.replays_show:
         text = "The logs have no conversation id in text, so a replay's log could pass for a production call."
         yield Finding(subject="Replays", level="note", text=text, remedy=remedy)
     else:

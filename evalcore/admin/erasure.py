@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import reduce
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, cast
 
 from evalcore.admin.sources import local_server, open_store
 from evalcore.errors import InputError
-from evalcore.models.base import Model
 from evalcore.scope import Scope, Source
+from evalcore.store.api import erasure as api
+from evalcore.store.api.erasure import Copies, People, Subject
 from evalcore.store.status import pieces
 
 if TYPE_CHECKING:
@@ -21,45 +23,6 @@ if TYPE_CHECKING:
 ERASE_BY_CONVERSATION = "Erase each of the person's conversations with `evalcore forget --conversation ID`."
 _LOCAL: tuple[Source, ...] = ("imported", "demo")
 _LOGS = {"connected": "Your logs", "imported": "The imported logs", "demo": "The demo's logs"}
-
-
-class Copies(Model):
-    cases: int
-    """Also those that the team's own code has deleted, of which evalcore still holds something."""
-    turns: int
-    """Questions with their history, as runs keep them."""
-    results: int
-    verdicts: int
-    diagnoses: int
-    embeddings: int
-    """All of them, if anything is found: a vector does not say whose words it stands for."""
-    imported_calls: int
-    imported_messages: int
-    imported_ratings: int
-    case_names: list[str]
-    """The first twenty of each source."""
-    gaps: list[str]
-    """Why copies may remain."""
-
-    def counts(self) -> dict[str, int]:
-        """The kinds of which there are any."""
-        return {kind: count for kind, count in self if isinstance(count, int) and count}
-
-
-class _Identity(Model):
-    """An id and a name that occur together, each as its `person_key`."""
-
-    id: str | None
-    name: str | None
-    logs: list[str]
-
-
-class _People(Model):
-    key: str
-    people: list[_Identity]
-    has_logs: bool
-    has_ids: bool
-    has_names: bool
 
 
 def find_copies(scope: Scope, *, person: str | None = None, conversation: str | None = None) -> Copies:
@@ -76,11 +39,14 @@ def _copies(scope: Scope, person: str | None, conversation: str | None, *, erase
     person, conversation = ((name or "").strip() or None for name in (person, conversation))
     if (person is None) == (conversation is None):
         raise InputError("Erasure needs a person or a conversation.", "Give exactly one of the two.")
-    first, *more = (_forget(scope, person, conversation, erase) for scope in _every_source(scope))
-    total = Copies(**{kind: sum((getattr(m, kind) for m in more), value) for kind, value in first})
+    total = reduce(_add, [_in_source(each, person, conversation, erase) for each in _every_source(scope)])
     if total.gaps and not total.counts():
         raise InputError(" ".join(total.gaps), ERASE_BY_CONVERSATION)
     return total
+
+
+def _add(one: Copies, other: Copies) -> Copies:
+    return Copies(**{field: value + getattr(other, field) for field, value in one})
 
 
 def _every_source(scope: Scope) -> Iterator[Scope]:
@@ -93,22 +59,22 @@ def _every_source(scope: Scope) -> Iterator[Scope]:
                 yield Scope(scope.settings, store, source)
 
 
-def _forget(scope: Scope, person: str | None, conversation: str | None, erase: bool) -> Copies:
-    who, gaps = _identify(scope, person) if person else ({"conversation": conversation}, [])
-    found = scope.store.call("forget", **who, erase=erase, own_logs=scope.source == "imported")
-    if found["doubtful"]:
+def _in_source(scope: Scope, person: str | None, conversation: str | None, erase: bool) -> Copies:
+    subject, gaps = _identify(scope, person) if person else (Subject(conversation=conversation), [])
+    found = api.forget(scope.store, subject=subject, erase=erase, own_logs=scope.source == "imported")
+    if found.doubtful:
         gaps.append("Some copies bear no id, and a name that this person shares with another; they stay.")
-    copies = Copies.model_validate(found | {"gaps": gaps})
-    if erase and scope.source != "connected" and copies.counts():
+    if erase and scope.source != "connected" and found.copies.counts():
         from evalcore.store.local.wipe import wipe
 
         with cast("PostgresTransport", scope.store.transport).connection() as connection:
             wipe(connection)
-    return copies
+    return found.copies.model_copy(update={"gaps": gaps})
 
 
-def _identify(scope: Scope, person: str) -> tuple[dict[str, Any], list[str]]:
-    """A name leads to all its ids, and an id to those of its names that no other id has."""
+def _identify(scope: Scope, person: str) -> tuple[Subject, list[str]]:
+    """A name leads to all its ids, and an id to its names. Also gives why copies may be missed."""
+    # Each round looks up what the last one found: a name's ids, their other names, and who else has those.
     keys: set[str] = set()
     while True:
         answers = _people(scope, person, keys)
@@ -118,22 +84,23 @@ def _identify(scope: Scope, person: str) -> tuple[dict[str, Any], list[str]]:
         if ids | names <= keys | {key}:
             break
         keys |= ids | names
-    shared = names & {p.name for p in people if p.id and p.id not in ids}
-    logs = [log for p in people if (p.id in ids if p.id else p.name in names - shared) for log in p.logs]
+    shared_names = names & {p.name for p in people if p.id and p.id not in ids}
+    names -= shared_names
+    logs = [log for p in people if (p.id in ids if p.id else p.name in names) for log in p.logs]
 
     kind = "id" if re.search(r"[\d@]", person) else "name"
     searchable = any(answer.has_ids if kind == "id" else answer.has_names for answer in answers)
     gaps = []
     if not logs and not searchable and any(answer.has_logs for answer in answers):
         gaps.append(f"{_LOGS[scope.source]} hold no person_{kind}, so evalcore cannot look for this person.")
-    return {"ids": ids, "names": names - shared, "shared_names": shared, "logs": logs}, gaps
+    return Subject(ids=ids, names=names, shared_names=shared_names, logs=logs), gaps
 
 
-def _people(scope: Scope, person: str, keys: set[str]) -> list[_People]:
+def _people(scope: Scope, person: str, keys: set[str]) -> list[People]:
     """No index knows people, so a large table is read in pieces."""
     all_time = [datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)]
     cuts = [bounds[0] for _, bounds in pieces(all_time, scope.status())][1:]
     return [
-        _People.model_validate(scope.store.call("people", person=person, keys=keys, since=since, until=until))
-        for since, until in pairwise(["-infinity", *cuts, "infinity"])
+        api.people(scope.store, person=person, keys=keys, since=since, until=until)
+        for since, until in pairwise([None, *cuts, None])
     ]

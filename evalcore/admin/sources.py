@@ -10,6 +10,7 @@ from evalcore.agents.protocol import Agent
 from evalcore.errors import InputError, SetupNeededError, StoreError
 from evalcore.scope import Source
 from evalcore.settings import Settings
+from evalcore.store.api import admin as api
 from evalcore.store.client import Store
 from evalcore.store.script import setup_script
 from evalcore.store.transport import Transport
@@ -54,13 +55,13 @@ def open_store(settings: Settings, source: Source) -> Store:
     with server.lock(f"setup-{source}"):
         store = Store(transport, settings.timezone)
         try:
-            status = store.call("status")
+            status = api.status(store)
         except SetupNeededError:
             with transport.connection() as connection:
                 connection.execute(setup_script(local=True).encode())
-            status = store.call("status")
+            status = api.status(store)
         # An upgrade can leave an index that no longer fits.
-        if any(index["replaces"] for index in status["missing_indexes"]):
+        if any(index.replaces for index in status.missing_indexes):
             index_local(store, transport)
         if source == "demo":
             from evalcore.demo.prepare import prepare

@@ -38,7 +38,7 @@ $$;
 create function evalcore.is_erased(org text, given jsonb) returns boolean language plpgsql as $$
 declare
     c jsonb := given || coalesce(given->'input', '{}');
-    said_at timestamptz := c #>> '{production,created_at}';
+    said_at timestamptz := coalesce(c->>'said_at', c #>> '{production,created_at}');
     conversation text := c->>'conversation_id';
 begin
     -- An erasure waits for the caller's write, or the write for the erasure.
@@ -78,6 +78,9 @@ create function public.evalcore_erased(args text) returns json language plpgsql 
 declare
     a jsonb := evalcore.args(args);
 begin
+    if a ? 'traces' then
+        return to_json(array(select key from jsonb_each(a->'traces') where evalcore.is_erased(a->>'org', value)));
+    end if;
     return to_json(array(select evalcore.is_erased(a->>'org', c)
                          from jsonb_array_elements(a->'copies') with ordinality given (c, n) order by n));
 end $$;

@@ -38,8 +38,8 @@ declare
     org text := a->>'org';
     key text := coalesce(evalcore.person_key(a->>'person'), '');
     keys text[] := key || evalcore.texts(a->'keys');
-    since timestamptz := a->>'since';
-    until timestamptz := a->>'until';
+    since timestamptz := coalesce(a->>'since', '-infinity');
+    until timestamptz := coalesce(a->>'until', 'infinity');
 begin
     return (
         with logged as materialized (
@@ -119,7 +119,8 @@ begin
 
     shared := array(
         select conversation from evalcore.conversations_of(nearby)
-        where conversation = any (conversations) and not evalcore.is_person(ids, aliases, (call).person_id, (call).person_name));
+        where who->>'conversation' is null and conversation = any (conversations)
+          and not evalcore.is_person(ids, aliases, (call).person_id, (call).person_name));
     whole := array(select unnest(conversations) except select unnest(shared));
     others := array(select log from evalcore.conversations_of(nearby) where conversation = any (shared)
                     except select unnest(their_logs));
@@ -161,8 +162,8 @@ declare
     a jsonb := evalcore.args(args);
     org text := a->>'org';
     own_logs boolean := a->>'own_logs';
-    ids text[] := evalcore.texts(a->'ids');
-    names text[] := evalcore.texts(a->'names');
+    ids text[] := evalcore.texts(a->'subject'->'ids');
+    names text[] := evalcore.texts(a->'subject'->'names');
     t record;
     cases text[];
     items text[];
@@ -174,7 +175,7 @@ declare
 begin
     -- No copy is written between finding and deleting.
     perform pg_advisory_xact_lock(hashtext('evalcore cases')), pg_advisory_xact_lock(hashtext('evalcore erasure'));
-    select * into t from evalcore.traces(org, a);
+    select * into t from evalcore.traces(org, a->'subject');
     with recursive copy as materialized (select * from evalcore.copies(org)), place as materialized (
         select log as log_id, conversation from evalcore.conversations_of(t.others)
         -- Where the log is gone, another copy of it may still know its conversation.
@@ -197,7 +198,7 @@ begin
            coalesce(array_agg(id) filter (where kind = 'diagnosis'), '{}'),
            (select count(*) from (
                select kind, id from copy
-               where evalcore.is_person('{}', evalcore.texts(a->'shared_names'), person_id, person_name)
+               where evalcore.is_person('{}', evalcore.texts(a->'subject'->'shared_names'), person_id, person_name)
                except table theirs) left_over)
     into cases, items, diagnosed, doubtful from theirs;
     -- A case that has since moved to another organisation is no longer this one's to delete.
@@ -214,7 +215,7 @@ begin
         where own_logs or not exists (select from evalcore.erasures(org, kind, value, null)));
 
     counts := json_build_object(
-        'cases', cardinality(cases), 'diagnoses', cardinality(diagnosed), 'doubtful', doubtful,
+        'cases', cardinality(cases), 'diagnoses', cardinality(diagnosed),
         'turns', (select count(*) from evalcore.run_items where item = any (items) and run_id = any (touched)),
         'results', (select count(*) from evalcore.results where item = any (items) and run_id = any (touched)),
         'verdicts', (select count(*) from evalcore.verdicts where item = any (items) and run_id = any (touched)),
@@ -224,6 +225,7 @@ begin
         'imported_ratings', case when own_logs then cardinality(t.ratings) else 0 end,
         'case_names', array(select coalesce((c.fields).name, '') from evalcore.cases(org, null, cases) c
                             order by 1 limit 20));
+    counts := json_build_object('copies', counts, 'doubtful', doubtful > 0);
     if not (anything and (a->>'erase')::boolean) then
         return counts;
     end if;
