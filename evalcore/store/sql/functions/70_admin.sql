@@ -104,7 +104,7 @@ begin
     execute format($roles$
         select array(select distinct coalesce(left(%I::text, 40), 'NULL') from (select * from %s limit 10000) some_rows
                      where %s is null order by 1 limit 10)
-    $roles$, messages #>> '{columns,from_self,name}', messages->>'table', evalcore.reading('messages', 'role')) into roles;
+    $roles$, messages #>> '{columns,from_self,name}', messages->>'table', evalcore.reading('messages', 'from_self')) into roles;
     return roles;
 end $$;
 
