@@ -16,9 +16,10 @@ $$;
 
 -- Over messages in that order, the id of the question whose turn each is in: the user's last message so far.
 create function evalcore.keep_question(so_far anyelement, role evalcore.role, id anyelement) returns anyelement
-language sql immutable parallel safe as $$
-    select case when role = 'user' then id else so_far end
-$$;
+language plpgsql immutable parallel safe as $$
+begin
+    return case when role = 'user' then id else so_far end;
+end $$;
 create aggregate evalcore.last_question(evalcore.role, anyelement) (
     sfunc = evalcore.keep_question, stype = anyelement, parallel = safe);
 

@@ -28,7 +28,8 @@ create function evalcore.ratings(
             and evalcore.within(org, own.org_id, f.message_id)
         left join evalcore.message_rows() m on m.id = case when own.id is null then f.message_id end
             and coalesce(m.org_id = org, true) and (indexed or m.id in (select message_id from chosen))
-        left join evalcore.message_rows() q on m.role = 'assistant' and q.role = 'user'
+        -- With role = 'user', the planner would expect hardly any questions.
+        left join evalcore.message_rows() q on m.role = 'assistant' and q.role <> 'assistant'
             and q.conversation_id = m.conversation_id
             and q.created_at between m.created_at - interval '30 s' and m.created_at
             and (q.created_at < m.created_at or evalcore.counter(q.id) <= evalcore.counter(m.id))
