@@ -13,6 +13,7 @@ import tzlocal
 from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, InitSettingsSource, PydanticBaseSettingsSource, SettingsConfigDict
 
+from evalcore import debug_log
 from evalcore.errors import InputError
 
 _WHERE = "in the environment or in .streamlit/secrets.toml"
@@ -115,6 +116,7 @@ class Settings(BaseSettings):
     timezone: ZoneInfo = Field(default_factory=_machine_zone)
     home: Path = Field(default_factory=lambda: platformdirs.user_data_path("evalcore", appauthor=False))
     history_limit: int = Field(default=15, ge=0, le=1000)
+    debug_log: Path | None = None
 
     agent: str | None = Field(default=None, repr=False)
     agent_token: SecretStr | None = None
@@ -169,16 +171,19 @@ class Settings(BaseSettings):
 
 
 def load_settings(**overrides: Any) -> Settings:
-    """Read the settings; a keyword such as `org_id=` goes before the environment and the file."""
+    """Read the settings, and start the debug log if they name one. A keyword such as `org_id=` goes first."""
     if unknown := sorted(overrides.keys() - Settings.model_fields.keys()):
         raise InputError(
             f"{unknown[0]} is not a setting.", f"Use one of: {', '.join(Settings.model_fields)}."
         )
     try:
-        return Settings(**{_variable(name): value for name, value in overrides.items()})
+        settings = Settings(**{_variable(name): value for name, value in overrides.items()})
     except ValidationError as error:
         first = error.errors()[0]
         reason = first["msg"].removeprefix("Value error, ")
         raise InputError(
             f"The setting {first['loc'][0]} is not usable: {reason}.", f"Correct or remove it {_WHERE}."
         ) from None
+    if settings.debug_log:
+        debug_log.switch_on(settings.debug_log)
+    return settings

@@ -1,12 +1,46 @@
-"""The process that works a run which a page started: `python -m evalcore.worker SOURCE RUN open|errors`."""
+"""The process that does a job which a page started: `python -m evalcore.worker SOURCE RUN open|errors`."""
 
+import faulthandler
+import io
+import os
 import sys
-from typing import cast
+import threading
+from pathlib import Path
+from typing import Any
 
-from evalcore.scope import Source
-from evalcore.workspace import connect
+from evalcore import debug_log
+from evalcore.settings import load_settings
+
+
+class _Output(io.TextIOWrapper):
+    """Logs where something was printed and how much. The text is dropped: an agent may print the question."""
+
+    def write(self, text: str) -> int:
+        if text.strip():
+            caller = sys._getframe(1)
+            place = f"{caller.f_code.co_filename}, line {caller.f_lineno}"
+            debug_log.log.debug("worker output: %d characters from %s", len(text), place)
+        return len(text)
+
+
+def _log_output_and_crashes() -> None:
+    sys.stdout = sys.stderr = _Output(Path(os.devnull).open("wb"))  # noqa: SIM115
+    sys.excepthook = lambda _type, error, _traceback: debug_log.log_traceback("a worker", error)
+    threading.excepthook = lambda crash: debug_log.log_traceback("a thread", crash.exc_value or Exception())
+    # For a crash in native code, after which no Python runs. It writes frames only.
+    faulthandler.enable(debug_log.open_file())
+
+
+def main(source: Any, run: str, which: str) -> None:
+    settings = load_settings()
+    if settings.debug_log:
+        _log_output_and_crashes()
+    # Only now, so that a failing import is logged too.
+    from evalcore.workspace import connect
+
+    with connect(settings, source=source) as workspace:
+        workspace.work(run, errors_too=which == "errors")
+
 
 if __name__ == "__main__":
-    source, run, which = sys.argv[1:]
-    with connect(source=cast(Source, source)) as workspace:
-        workspace.work(run, errors_too=which == "errors")
+    main(*sys.argv[1:])

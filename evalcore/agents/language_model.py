@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from pydantic import Field, FiniteFloat
 
 from evalcore.agents.secrecy import excerpt
+from evalcore.debug_log import timed
 from evalcore.errors import ModelBusyError, ModelError
 from evalcore.models.base import Model, storable
 from evalcore.models.turns import Amount, Message
@@ -122,7 +123,7 @@ class LanguageModel:
         if messages[0].role == "assistant":
             turns.append({"role": "user", "content": "…"})
         turns += [{"role": message.role, "content": storable(message.content)} for message in messages]
-        with self._explained():
+        with timed("model completion"), self._explained():
             chat = _Chat.model_validate_json(await self._chat(model, turns))
         said, ending = chat.choices[0].message, chat.choices[0].finish_reason
         if said.refusal:
@@ -141,7 +142,7 @@ class LanguageModel:
         model = _chosen(self._settings.embedding_model, "EVALCORE_EMBEDDING_MODEL")
         vectors: list[list[float]] = []
         for batch in _batches(texts):
-            with self._explained():
+            with timed("model embeddings"), self._explained():
                 embeddings = self._connect().embeddings.with_raw_response
                 response = await embeddings.create(model=model, input=batch, encoding_format="float")
                 items = _Embeddings.model_validate_json(response.content).numbered()

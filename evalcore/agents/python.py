@@ -13,6 +13,7 @@ from typing import Any
 
 from evalcore.agents.replies import checked_reply
 from evalcore.agents.secrecy import excerpt
+from evalcore.debug_log import log_traceback
 from evalcore.errors import AgentDownError, AgentError
 from evalcore.models.turns import AgentReply, AgentRequest
 from evalcore.settings import Settings
@@ -37,7 +38,8 @@ class PythonAgent:
             module = importlib.import_module(module_name)
             self._function = attrgetter(function_name)(module)
         except (Exception, SystemExit) as error:
-            cause = f"The agent {self._name} cannot be loaded ({self._told(error)})."
+            log_traceback("the agent's module", error)
+            cause = f"The agent {self._name} cannot be loaded ({self._describe(error)})."
             raise AgentDownError(cause, _CHECK_NAME) from None
         if not callable(self._function):
             raise AgentDownError(f"The agent {self._name} is not a function.", _CHECK_NAME)
@@ -58,15 +60,17 @@ class PythonAgent:
             task = asyncio.current_task()
             if isinstance(error, asyncio.CancelledError) and task and task.cancelling():
                 raise
+            log_traceback("the agent's function", error)
             raise AgentError(
-                f"The agent {self._name} raised {self._told(error)}.", "Mend the function, then run again."
+                f"The agent {self._name} raised {self._describe(error)}.",
+                "Mend the function, then run again.",
             ) from None
         return checked_reply({"reply": answer} if isinstance(answer, str) else answer)
 
     async def close(self) -> None:
         """Nothing is held open."""
 
-    def _told(self, error: BaseException) -> str:
+    def _describe(self, error: BaseException) -> str:
         return excerpt(f"{type(error).__name__}: {error}", self._settings).rstrip(":.")
 
 

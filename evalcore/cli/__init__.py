@@ -36,11 +36,14 @@ def execute(args: list[str]) -> int:
         complain(error.cause, error.remedy)
         return COULD_NOT_RUN
     except Exception as error:
+        from evalcore import debug_log
+
+        debug_log.log_traceback("a command", error)
         # Its text is left out, since a library's message may quote a password or a logged row.
         place = traceback.extract_tb(error.__traceback__)[-1]
         complain(
             f"evalcore did not expect a {type(error).__name__} in {Path(place.filename).name}, line {place.lineno}.",
-            "Run `evalcore doctor`. If it finds nothing, report this; the Python API gives the details.",
+            f"Run `evalcore doctor`. If it finds nothing, report this. {debug_log.where_to_look()}",
         )
         return COULD_NOT_RUN
     if status == INTERRUPTED:

@@ -13,6 +13,7 @@ from psycopg import sql
 from psycopg.abc import PQGen
 from psycopg.conninfo import conninfo_attempts, conninfo_to_dict
 
+from evalcore.debug_log import timed
 from evalcore.errors import InputError, StoreError, StoreUnavailableError
 from evalcore.store.transport import SILENCE_SECONDS, STATEMENT_SECONDS, SilenceError, Slots, explained
 
@@ -79,7 +80,7 @@ class PostgresTransport:
     def call(self, function: str, args: str) -> Any:
         # One round trip, and nothing that outlasts the transaction, as a pooler in transaction mode requires.
         # `args` is bound, since the server's log keeps the whole text of a statement that fails.
-        with self.connection(patience=SILENCE_SECONDS) as connection:
+        with self.connection(function, patience=SILENCE_SECONDS) as connection:
             with connection.pipeline():
                 connection.execute(
                     "select set_config('statement_timeout', %s, true)", [f"{STATEMENT_SECONDS}s"]
@@ -90,9 +91,11 @@ class PostgresTransport:
             return cursor.fetchall()[0][0]
 
     @contextmanager
-    def connection(self, patience: float | None = None) -> Iterator[psycopg.Connection[Any]]:
+    def connection(
+        self, name: str = "direct SQL", *, patience: float | None = None
+    ) -> Iterator[psycopg.Connection[Any]]:
         """In autocommit mode, and its errors come out explained. `patience` is the longest silence, in seconds."""
-        with self._slots.take():
+        with timed(f"database {name}"), self._slots.take():
             connection = self._take()
             connection.patience = patience
             try:

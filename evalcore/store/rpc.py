@@ -8,6 +8,7 @@ import httpx
 from postgrest import APIError
 from supabase import ClientOptions, SupabaseException, create_client
 
+from evalcore.debug_log import log, timed
 from evalcore.errors import InputError, RequestRefusedError, StoreError, StoreUnavailableError
 from evalcore.store.transport import CONNECTIONS, SECRET_KEY, SILENCE_SECONDS, SilenceError, Slots, explained
 
@@ -15,7 +16,7 @@ _CHECK_URL = (
     "Check that SUPABASE_URL is the project's URL (https://….supabase.co), and that it is not paused."
 )
 # An SQLSTATE, Supabase Lite's stand-in for one, or a code of PostgREST's other than those for a bad token.
-_DATABASE_ERROR = re.compile(rb'"code"\s*:\s*"(?:[0-9A-Z]{5}|SUP|PGRST(?!30)\d{3})"')
+_DATABASE_ERROR = re.compile(rb'"code"\s*:\s*"([0-9A-Z]{5}|SUP|PGRST(?!30)\d{3})"')
 _DIRECT = "Connect with EVALCORE_DATABASE_URL, which does not pass through the gateway."
 _WAITS_FOR_A_CLOCK = (0.25, 1, 2)
 
@@ -47,7 +48,7 @@ class RpcTransport:
             raise InputError("SUPABASE_URL is not a URL.", _CHECK_URL) from None
 
     def call(self, function: str, args: str) -> Any:
-        with self._slots.take():
+        with timed(f"database {function} (Supabase API)"), self._slots.take():
             # No conversation is sent to an address that has not shown to be the right one.
             if not self._greeted:
                 if self._post("evalcore_hello", "") != {"evalcore": True}:
@@ -85,9 +86,12 @@ class RpcTransport:
 
 def _refuse_foreign_errors(response: httpx.Response) -> None:
     """An error of the gateway or of another site has only its HTTP status, which the client would drop."""
-    if response.is_success or _DATABASE_ERROR.search(response.read()):
+    if response.is_success:
         return
-    status = response.status_code
+    status, code = response.status_code, _DATABASE_ERROR.search(response.read())
+    log.debug("Supabase API answered HTTP %d %s", status, code[1].decode() if code else "")
+    if code:
+        return
     if status == 401 and b"issued at future" in response.content:
         raise _ClockAheadError(
             "Supabase's gateway and its API disagree about the time.", "Try again in a moment."

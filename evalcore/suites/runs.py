@@ -52,6 +52,14 @@ def agent_name(scope: Scope) -> str | None:
     return "builtin" if scope.own_agent else describe_agent(scope.settings)
 
 
+def agent_version(scope: Scope) -> str | None:
+    """Shakes hands with the agent, and raises if it cannot be used."""
+    from evalcore.jobs.worker import Worker
+
+    with Worker(scope.store, choose_agent(scope)) as worker:
+        return worker.version
+
+
 def run_cases(
     scope: Scope,
     suite: str | None = None,

@@ -1,5 +1,6 @@
 """The one way for a page to get at the data: check who is asking, then open the store."""
 
+import logging
 import time
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ from typing import Any, TypeVar, cast
 
 import streamlit as st
 
+from evalcore.debug_log import log_traceback
 from evalcore.display.colours import Colours
 from evalcore.errors import EvalcoreError, SetupNeededError
 from evalcore.settings import load_settings
@@ -21,6 +23,16 @@ _T = TypeVar("_T")
 
 CACHE_SECONDS = 60
 _ALL_ORGANISATIONS = "All organisations"
+
+
+def _log_page_error(record: logging.LogRecord) -> bool:
+    if record.exc_info and record.exc_info[1]:
+        log_traceback("a page", record.exc_info[1])
+    return True
+
+
+# Streamlit reports here what a page, fragment, dialog or callback raised, however the app was started.
+logging.getLogger("streamlit.error_util").addFilter(_log_page_error)
 
 
 @st.cache_resource(ttl=CACHE_SECONDS, max_entries=40, show_spinner=False)
