@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields
 from io import BytesIO
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, get_args, get_type_hints
 
 from evalcore.display.sentences import left_out
 from evalcore.errors import InputError
@@ -17,6 +17,7 @@ from evalcore.logs.ratings import rating_pages
 from evalcore.logs.search import call_pages
 from evalcore.models.issues import Undated
 from evalcore.models.pairs import Comparison
+from evalcore.models.rows import CallRow, IssueRow, Json, RatingRow, ResultRow, Timestamp
 from evalcore.models.selection import FILTERS as FILTERS
 from evalcore.models.selection import Selection as Selection
 from evalcore.models.selection import Subject
@@ -29,26 +30,13 @@ from evalcore.suites.review import verdicts_on
 _Page = Sequence[Sequence[Any]]
 
 ROWS_A_REQUEST = 2_500
-_KINDS: dict[str, Kind] = {
-    "created_at": "time",
-    **dict.fromkeys(["latency_ms", "agent_latency_ms", "total_tokens", "tokens", "repeat"], "integer"),
-    **dict.fromkeys(
-        ["negative", "positive", "calls", "sample", "previous_negative", "previous_sample"], "integer"
-    ),
-    **dict.fromkeys(["rate", "rate_low", "rate_high", "previous_rate"], "number"),
-    **dict.fromkeys(["retrieved", "conversation_history"], "json"),
-    "rising": "boolean",
-}
-_HEADERS = {
-    "calls": "id created_at intent question reply agent model latency_ms total_tokens message_id conversation_id "
-    "org_id person_id person_name department retrieved system_prompt",
-    "feedback": "id created_at rating intent question reply comment diagnosis model_diagnosis message_id call_id "
-    "org_id conversation_id person_id person_name department rater",
-    "issues": "intent negative positive calls rate sample rate_low rate_high rising previous_negative "
-    "previous_sample previous_rate latest_diagnosis rate_over from to timezone",
-    "results": "run case name repeat status question previous reply change changed_facts failed_checks verdict "
-    "note reviewer comment error latency_ms agent_latency_ms tokens intent model agent_version created_at id "
-    "conversation_history person_id person_name department org_id source_log_id",
+_CELLS: dict[object, Kind] = {
+    str: "text",
+    int: "integer",
+    float: "number",
+    bool: "boolean",
+    Timestamp: "time",
+    Json: "json",
 }
 
 
@@ -93,7 +81,8 @@ def _remarks(scope: Scope, subject: Subject, chosen: Selection) -> list[str]:
         return [f"The window has no effect on {'one run' if chosen.run else 'cases'}."]
     if subject not in ("calls", "feedback") or chosen.window or chosen.ids is not None:
         return []
-    found = count_undated(scope, span(None, scope.zone)["until"])
+    _, end_of_time = span(None, scope.zone)
+    found = count_undated(scope, end_of_time)
     found = Undated(calls=found.calls) if subject == "calls" else Undated(ratings=found.ratings)
     return [left_out(found)] if found else []
 
@@ -102,64 +91,66 @@ def _table_of(scope: Scope, subject: Subject, chosen: Selection) -> tuple[Sequen
     if subject not in get_args(Subject):
         raise InputError(f"{subject!r} cannot be exported.", f"Choose from {', '.join(get_args(Subject))}.")
     for field in fields(chosen):
-        if getattr(chosen, field.name) != field.default and field.name not in (
-            "window",
-            *FILTERS[subject],
-        ):
+        if getattr(chosen, field.name) != field.default and field.name not in ("window", *FILTERS[subject]):
             raise InputError(
-                f"“{field.name}” does not filter {subject}.",
-                f"Choose from {', '.join(FILTERS[subject])}.",
+                f"“{field.name}” does not filter {subject}.", f"Choose from {', '.join(FILTERS[subject])}."
             )
-    if subject == "cases":
-        from evalcore.files.cases import CASE_COLUMNS, case_row
+    match subject:
+        case "calls":
+            calls = call_pages(scope, chosen, CallRow._fields, ROWS_A_REQUEST)
+            return _columns(CallRow), (rows for rows, _ in calls)
+        case "feedback":
+            return _columns(RatingRow), rating_pages(scope, chosen, 2 * ROWS_A_REQUEST, with_replies=True)
+        case "issues":
+            return _columns(IssueRow), _issue_pages(scope, chosen)
+        case "results":
+            return _columns(ResultRow), _result_pages(scope, chosen)
+        case "cases":
+            from evalcore.files.cases import CASE_COLUMNS, case_row
 
-        cases = case_pages(scope, suite=chosen.suite, ids=chosen.ids, text=chosen.text)
-        return CASE_COLUMNS, ([case_row(case) for case in page] for page in cases)
-    names = _HEADERS[subject].split()
-    columns = [Column(name, _KINDS.get(name, "text")) for name in names]
-    if subject == "calls":
-        filters = (chosen.text, chosen.place, chosen.intent, chosen.window)
-        return columns, (
-            rows for rows, _ in call_pages(scope, *filters, ROWS_A_REQUEST, whole=True, ids=chosen.ids)
-        )
-    records = {
-        "feedback": _feedback_pages,
-        "issues": _issue_list,
-        "results": _result_pages,
-    }[subject](scope, chosen)
-    return columns, ([[record[name] for name in names] for record in page] for page in records)
+            cases = case_pages(scope, suite=chosen.suite, ids=chosen.ids, text=chosen.text)
+            return CASE_COLUMNS, ([case_row(case) for case in page] for page in cases)
 
 
-def _feedback_pages(scope: Scope, chosen: Selection) -> Iterator[list[dict[str, Any]]]:
-    wanted = None if chosen.ids is None else set(chosen.ids)
-    options = {"only_negative": chosen.only_negative, "whole": True, "stride": 2 * ROWS_A_REQUEST}
-    for page in rating_pages(scope, chosen.window, chosen.intent, **options):
-        yield [row for row in page if wanted is None or row["id"] in wanted]
+def _columns(row: type) -> list[Column]:
+    """The field `from_: int | None` gives the column "from", of integers."""
+    return [
+        Column(name.rstrip("_"), _CELLS[(get_args(hint) or [hint])[0]])
+        for name, hint in get_type_hints(row).items()
+    ]
 
 
-def _issue_list(scope: Scope, chosen: Selection) -> Iterator[list[dict[str, Any]]]:
+def _issue_pages(scope: Scope, chosen: Selection) -> Iterator[list[IssueRow]]:
     report = count_issues(scope, chosen.window)
-    shared = report.model_dump(mode="json", include={"from_", "to", "timezone"}) | {"rate_over": report.basis}
     yield [
-        issue.model_dump()
-        | dict(zip(("rate_low", "rate_high"), issue.interval or (None, None), strict=True))
-        | {f"previous_{name}": value for name, value in issue.previous}
-        | shared
+        IssueRow(
+            **issue.model_dump(exclude={"interval", "previous"}),
+            rate_low=issue.interval[0] if issue.interval else None,
+            rate_high=issue.interval[1] if issue.interval else None,
+            previous_negative=issue.previous.negative,
+            previous_sample=issue.previous.sample,
+            previous_rate=issue.previous.rate,
+            rate_over=report.basis,
+            from_=str(report.from_),
+            to=str(report.to),
+            timezone=report.timezone,
+        )
         for issue in report.intents
         if chosen.intent in (None, issue.intent)
     ]
 
 
-def _result_pages(scope: Scope, chosen: Selection) -> Iterator[list[dict[str, Any]]]:
+def _result_pages(scope: Scope, chosen: Selection) -> Iterator[list[ResultRow]]:
     if chosen.run is None:
-        runs = scope.store.call("runs_of", **span(scope.window(chosen.window, None), scope.zone))
+        since, until = span(scope.window(chosen.window, None), scope.zone)
+        runs = scope.store.call("runs_of", since=since, until=until)
     else:
         runs = [chosen.run]
     for run in runs:
-        yield list(_result_records(compare(scope, chosen.base, run, histories=True), chosen.ids))
+        yield list(_result_rows(compare(scope, chosen.base, run, histories=True), chosen.ids))
 
 
-def _result_records(comparison: Comparison, ids: Sequence[str] | None) -> Iterator[dict[str, Any]]:
+def _result_rows(comparison: Comparison, ids: Sequence[str] | None) -> Iterator[ResultRow]:
     verdicts, wanted = verdicts_on(comparison), None if ids is None else set(ids)
     for pair in comparison.pairs:
         if pair.current_side is None or (wanted is not None and pair.case not in wanted):
@@ -174,7 +165,8 @@ def _result_records(comparison: Comparison, ids: Sequence[str] | None) -> Iterat
         for field in ("verdict", "note", "reviewer"):
             shared[field] = "\n".join(getattr(verdict, field) for verdict in verdicts.get(pair.case, []))
         for result in pair.current_side.results:
-            yield shared | result.model_dump(mode="json")
+            cells = shared | result.model_dump(mode="json")
+            yield ResultRow(**{name: cells[name] for name in ResultRow._fields})
 
 
 def _one_ahead(pages: Iterator[_Page]) -> Iterator[_Page]:

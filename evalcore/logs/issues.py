@@ -3,16 +3,16 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
 
 from evalcore.analysis.statistics import interval, rising
 from evalcore.models.issues import Basis, Figures, Fix, Issue, IssueReport, Undated
 from evalcore.models.window import Window
 from evalcore.scope import Scope
+from evalcore.store.api import issues as issues_api
 from evalcore.store.status import Status, pieces
 
-# The store numbers the stretches between moments from 1: the previous window, the gap after it, then the days.
-_PREVIOUS, _FIRST_DAY = 1, 3
+# The buckets of a report are the previous window, the gap after it, and then one for each day.
+_PREVIOUS, _FIRST_DAY = 0, 2
 
 
 @dataclass
@@ -36,7 +36,9 @@ class _Count:
 
 
 @dataclass
-class _Tally:
+class _Totals:
+    """The answers to several requests, added up. `counts` is by intent and bucket."""
+
     counts: dict[str, dict[int, _Count]] = field(
         default_factory=lambda: defaultdict(lambda: defaultdict(_Count))
     )
@@ -47,19 +49,19 @@ class _Tally:
     basis: Basis = "calls"
     fixes: list[Fix] = field(default_factory=list)
 
-    def add(self, answer: Any, offset: int) -> None:
-        for stretch, intent, calls in answer["calls"]:
-            self.counts[intent][stretch + offset].calls += calls
-        for stretch, intent, negative, positive, unknown in answer["ratings"]:
-            self.counts[intent][stretch + offset] += _Count(negative, positive)
-            self.unknown += unknown if stretch + offset >= _FIRST_DAY else 0
-        self.diagnoses |= answer["diagnoses"]
-        if answer["undated"]:
-            self.undated = Undated.model_validate(answer["undated"])
-        if answer["first_call"] and not self.first_call:
-            self.first_call = datetime.fromisoformat(answer["first_call"])
-        self.fixes = [Fix.model_validate(fix) for fix in answer["fixes"]]
-        if answer["records_positives"]:
+    def add(self, piece: issues_api.IntentCounts, first_bucket: int) -> None:
+        for called in piece.calls:
+            self.counts[called.intent][first_bucket + called.bucket].calls += called.calls
+        for rated in piece.ratings:
+            bucket = first_bucket + rated.bucket
+            self.counts[rated.intent][bucket] += _Count(rated.negative, rated.positive)
+            self.unknown += rated.unknown if bucket >= _FIRST_DAY else 0
+        self.diagnoses |= piece.diagnoses
+        self.undated = piece.undated or self.undated
+        if piece.first_call and not self.first_call:
+            self.first_call = datetime.fromisoformat(piece.first_call)
+        self.fixes = piece.fixes
+        if piece.records_positives:
             self.basis = "rated"
 
 
@@ -68,16 +70,16 @@ def count_issues(
 ) -> IssueReport:
     """The issue list for a window, by default the last 30 days. A known `status` saves a request."""
     window = scope.window(window, days)
-    tally = _count_between(
+    totals = _count_between(
         scope, [*window.previous_bounds(scope.now(), scope.zone), *window.day_starts(scope.zone)], status
     )
-    basis, stretches = tally.basis, range(_FIRST_DAY, _FIRST_DAY + window.length)
+    basis, buckets = totals.basis, range(_FIRST_DAY, _FIRST_DAY + window.length)
 
-    before = {intent: counts.get(_PREVIOUS, _Count()) for intent, counts in tally.counts.items()}
+    before = {intent: counts.get(_PREVIOUS, _Count()) for intent, counts in totals.counts.items()}
     now = {
         intent: sum(within, _Count())
-        for intent, counts in tally.counts.items()
-        if (within := [count for stretch, count in counts.items() if stretch >= _FIRST_DAY])
+        for intent, counts in totals.counts.items()
+        if (within := [count for bucket, count in counts.items() if bucket >= _FIRST_DAY])
     }
     intents = sorted(now, key=lambda intent: (-now[intent].negative, -now[intent].calls, intent))
     flags = rising(
@@ -88,11 +90,11 @@ def count_issues(
     )
 
     def issue(intent: str, is_rising: bool) -> Issue:
-        daily = [tally.counts[intent].get(stretch, nothing) for stretch in stretches]
+        daily = [totals.counts[intent].get(bucket, nothing) for bucket in buckets]
         return Issue(
             **dict(now[intent].figures(basis)),
             intent=intent,
-            latest_diagnosis=tally.diagnoses.get(intent),
+            latest_diagnosis=totals.diagnoses.get(intent),
             rising=is_rising,
             previous=before[intent].figures(basis),
             daily_negative=[count.negative for count in daily],
@@ -100,7 +102,7 @@ def count_issues(
         )
 
     nothing = _Count()
-    begin = tally.first_call.astimezone(scope.zone).date() if tally.first_call else None
+    begin = totals.first_call.astimezone(scope.zone).date() if totals.first_call else None
     return IssueReport(
         from_=window.first,
         to=window.last,
@@ -110,14 +112,14 @@ def count_issues(
         total=sum(now.values(), nothing).figures(basis),
         previous=sum(before.values(), nothing).figures(basis),
         logs_begin=begin if begin and (window.first - begin).days < window.length else None,
-        unknown_ratings=tally.unknown,
-        undated=tally.undated,
-        fixes=tally.fixes,
+        unknown_ratings=totals.unknown,
+        undated=totals.undated,
+        fixes=totals.fixes,
     )
 
 
 def count_undated(scope: Scope, until: datetime | str | None = None) -> Undated:
-    return Undated.model_validate(scope.store.call("undated", until=until or _tomorrow(scope)))
+    return issues_api.undated(scope.store, until=until or _tomorrow(scope))
 
 
 def _tomorrow(scope: Scope) -> datetime:
@@ -129,17 +131,19 @@ def figures_in(
 ) -> tuple[Figures, Figures, Basis]:
     """An intent's figures in two windows, of which the second begins where the first ends."""
     (start, *_), (middle, *_, end) = (window.day_starts(scope.zone) for window in windows)
-    tally = _count_between(scope, [start, middle, end], status)
-    first, second = (tally.counts[intent][stretch].figures(tally.basis) for stretch in (1, 2))
-    return first, second, tally.basis
+    totals = _count_between(scope, [start, middle, end], status)
+    first, second = (totals.counts[intent][bucket].figures(totals.basis) for bucket in (0, 1))
+    return first, second, totals.basis
 
 
-def _count_between(scope: Scope, moments: list[datetime], status: Status | None) -> _Tally:
-    """Counts between each moment and the next, in as many requests as the size of the logs calls for."""
-    tally, diagnosed_since = _Tally(), moments[_FIRST_DAY - 1]
-    for offset, bounds in pieces(moments, status or scope.status()):
+def _count_between(scope: Scope, bounds: list[datetime], status: Status | None) -> _Totals:
+    """Counts between each bound and the next, in as many requests as the size of the logs calls for."""
+    totals = _Totals()
+    for first_bucket, part in pieces(bounds, status or scope.status()):
         # The first request also counts what is in no window.
-        tomorrow = _tomorrow(scope) if bounds[0] == moments[0] else None
-        answer = scope.store.call("tally", bounds=bounds, diagnosed_since=diagnosed_since, tomorrow=tomorrow)
-        tally.add(answer, offset)
-    return tally
+        undated_from = _tomorrow(scope) if part[0] == bounds[0] else None
+        piece = issues_api.count_by_intent(
+            scope.store, bounds=part, diagnosed_since=bounds[_FIRST_DAY], undated_from=undated_from
+        )
+        totals.add(piece, first_bucket)
+    return totals

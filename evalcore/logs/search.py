@@ -2,19 +2,25 @@
 
 import base64
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
-from typing import Any, get_args
+from typing import get_args
 
 from evalcore.errors import InputError
 from evalcore.models.calls import Call, Place, SearchPage
+from evalcore.models.rows import CallRow, Timestamp
+from evalcore.models.selection import Selection
 from evalcore.models.window import Window, span
 from evalcore.scope import Scope
+from evalcore.store.api import search as search_api
+from evalcore.store.api.search import Position
 
 MAX_WORDS = 100
 MAX_LIMIT = 10_000
-# A search reads this many of the newest calls first. It starts no further slice in a request after these seconds.
-FIRST_SLICE, SEARCH_SECONDS = 2_000, 2.0
+# Enough calls to fill a page with a common word.
+FIRST_SLICE = 2_000
+# A scan goes on in a new request after this long, well before the database would end it.
+SEARCH_SECONDS = 2.0
 
 
 def search(
@@ -31,9 +37,9 @@ def search(
     """Calls that hold every word of `text`, or that it names by id, newest first."""
     if not 1 <= limit <= MAX_LIMIT:
         raise InputError(f"A page cannot hold {limit} calls.", f"Choose from 1 to {MAX_LIMIT:,}, or export.")
-    rows: list[list[Any]] = []
-    window = scope.given_window(window, days)
-    for page, more in call_pages(scope, text, place, intent, window, limit, _position(after)):
+    chosen = Selection(scope.given_window(window, days), text, place, intent)
+    rows: list[CallRow] = []
+    for page, more in call_pages(scope, chosen, list(Call.model_fields), limit, _position(after)):
         rows += page
         if len(rows) > limit or (len(rows) == limit and more):
             return SearchPage(calls=_calls(rows[:limit]), next=_cursor(rows[limit - 1]))
@@ -41,46 +47,50 @@ def search(
 
 
 def call_pages(
-    scope: Scope,
-    text: str,
-    place: Place,
-    intent: str | None,
-    window: Window | None,
-    size: int,
-    after: tuple[str | None, str | None] = (None, None),
-    **options: Any,
-) -> Iterator[tuple[list[list[Any]], bool]]:
+    scope: Scope, chosen: Selection, columns: Sequence[str], size: int, after: Position | None = None
+) -> Iterator[tuple[list[CallRow], bool]]:
     """Pages of at most `size` rows, each with whether another row is known to follow."""
-    words = list(dict.fromkeys(text.split()))
-    if len(words) > MAX_WORDS or len(text) > 100 * MAX_WORDS:
+    words = list(dict.fromkeys(chosen.text.split()))
+    if len(words) > MAX_WORDS or len(chosen.text) > 100 * MAX_WORDS:
         raise InputError("The search text is too long.", f"Use at most {MAX_WORDS} words.")
-    if place not in get_args(Place):
-        raise InputError(f"A search cannot look in {place!r}.", "Choose question, reply or all.")
-    options |= {"words": words, "in": place, "intent": intent, "limit": size, **span(window, scope.zone)}
-    options |= {"first_slice": FIRST_SLICE, "seconds": SEARCH_SECONDS}
+    if chosen.place not in get_args(Place):
+        raise InputError(f"A search cannot look in {chosen.place!r}.", "Choose question, reply or all.")
+    since, until = span(chosen.window, scope.zone)
     while True:
-        answer = scope.store.call("search", after_time=after[0], after_id=after[1], **options)
-        rows, more = answer["rows"][:size], len(answer["rows"]) > size
+        found = search_api.search(
+            scope.store,
+            words=words,
+            place=chosen.place,
+            intent=chosen.intent,
+            ids=chosen.ids,
+            since=since,
+            until=until,
+            after=after,
+            limit=size,
+            columns=columns,
+            first_slice=FIRST_SLICE,
+            seconds=SEARCH_SECONDS,
+        )
+        rows, more = found.rows[:size], len(found.rows) > size
         yield rows, more
-        if not (more or answer["stopped_at"]):
+        after = Position(time=rows[-1].created_at, id=rows[-1].id) if more else found.stopped_at
+        if after is None:
             return
-        after = (rows[-1][1], rows[-1][0]) if more else (answer["stopped_at"], None)
-        options["slice"] = None if more else answer["slice"]
 
 
-def _calls(rows: list[list[Any]]) -> list[Call]:
-    return [Call(**dict(zip(Call.model_fields, row, strict=True))) for row in rows]
+def _calls(rows: list[CallRow]) -> list[Call]:
+    return [Call.model_validate(row, from_attributes=True) for row in rows]
 
 
-def _cursor(row: list[Any]) -> str:
-    return base64.urlsafe_b64encode(json.dumps([row[1], row[0]]).encode()).decode()
+def _cursor(row: CallRow) -> str:
+    return base64.urlsafe_b64encode(json.dumps([row.created_at, row.id]).encode()).decode()
 
 
-def _position(cursor: str | None) -> tuple[str | None, str | None]:
+def _position(cursor: str | None) -> Position | None:
     if cursor is None:
-        return None, None
+        return None
     try:
-        moment, call = json.loads(base64.urlsafe_b64decode(cursor))
-        return datetime.fromisoformat(moment).isoformat(), str(call)
+        time, call = json.loads(base64.urlsafe_b64decode(cursor))
+        return Position(time=Timestamp(datetime.fromisoformat(time).isoformat()), id=str(call))
     except (ValueError, TypeError):
         raise InputError("That is not a search's cursor.", "Pass the `next` of the previous page.") from None

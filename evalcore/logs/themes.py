@@ -16,6 +16,7 @@ from evalcore.models.base import Model
 from evalcore.models.issues import RatedTurn
 from evalcore.models.window import Window
 from evalcore.scope import Scope
+from evalcore.store.api import model_answers
 
 if TYPE_CHECKING:
     import numpy as np
@@ -94,26 +95,28 @@ def _embed(scope: Scope, ratings: Sequence[RatedTurn]) -> "NDArray[np.float32]":
 
     model = scope.settings.embedding_model
     texts = [rating.question or "" for rating in ratings]
-    # Whose each text is, so that the store can refuse that of someone who has been erased.
-    sources = {
-        text: {"feedback_id": rating.id, "source_log_id": rating.call_id, "org_id": rating.org_id}
-        for text, rating in zip(texts, ratings, strict=True)
-    }
+    rating_of = dict(zip(texts, ratings, strict=True))
     keys = {text: hashlib.sha256(f"{model}\n{text}".encode(errors="replace")).hexdigest() for text in texts}
     known: dict[str, str] = {}
     distinct = list(keys)
     for start in range(0, len(distinct), _VECTORS_A_REQUEST):
         batch = distinct[start : start + _VECTORS_A_REQUEST]
-        known |= scope.store.call("embeddings", keys=[keys[text] for text in batch])
+        known |= model_answers.embeddings(scope.store, keys=[keys[text] for text in batch])
         if missing := [text for text in batch if keys[text] not in known]:
             vectors = np.array(with_model(scope.settings, methodcaller("embed", missing)))
             vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
-            packed = [base64.b64encode(vector.astype("<f2").tobytes()).decode() for vector in vectors]
-            fresh = dict(zip((keys[text] for text in missing), packed, strict=True))
-            scope.store.call(
-                "embeddings", save=fresh, sources={keys[text]: sources[text] for text in missing}
-            )
-            known |= fresh
+            fresh = [
+                model_answers.Embedding(
+                    key=keys[text],
+                    vector=base64.b64encode(vector.astype("<f2").tobytes()).decode(),
+                    feedback_id=rating_of[text].id,
+                    source_log_id=rating_of[text].call_id,
+                    org_id=rating_of[text].org_id,
+                )
+                for text, vector in zip(missing, vectors, strict=True)
+            ]
+            model_answers.save_embeddings(scope.store, embeddings=fresh)
+            known |= {embedding.key: embedding.vector for embedding in fresh}
     rows = [np.frombuffer(base64.b64decode(known[keys[text]]), "<f2") for text in texts]
     if len({len(row) for row in rows}) > 1:
         raise ModelError(

@@ -52,14 +52,11 @@ class Window:
         return _timestamp(self.first - timedelta(self.length), time(), zone), end
 
 
-def span(window: Window | None, zone: ZoneInfo) -> dict[str, datetime | str]:
-    """`since` and `until` for the store. No window is all the times that a log can really have."""
+def span(window: Window | None, zone: ZoneInfo) -> tuple[datetime, datetime]:
+    """When a window begins and ends. No window is all the times that a log can really have."""
     if window is None:
-        return {"since": "1970-01-01Z", "until": "9000-01-01Z"}
-    return {
-        "since": _timestamp(window.first, time(), zone),
-        "until": _timestamp(window.last + timedelta(1), time(), zone),
-    }
+        return datetime(1970, 1, 1, tzinfo=UTC), datetime(9000, 1, 1, tzinfo=UTC)
+    return _timestamp(window.first, time(), zone), _timestamp(window.last + timedelta(1), time(), zone)
 
 
 def _timestamp(day: date, clock: time, zone: ZoneInfo) -> datetime:

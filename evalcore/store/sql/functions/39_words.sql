@@ -19,15 +19,17 @@ begin
 
     -- spellings(): for each letter, the other characters that fold to it. "e" has "E" and every accented e.
     perform evalcore.define('spellings() returns jsonb', 'immutable parallel safe', format('select %L::jsonb', spellings));
-    -- oddities(): a class of the rare characters that spellings() leaves out, such as ligatures.
-    perform evalcore.define('oddities() returns text', 'immutable parallel safe', format('select %L', '[' || compounds
+    -- rare_characters(): a class of those that spellings() leaves out, such as ligatures.
+    perform evalcore.define('rare_characters() returns text', 'immutable parallel safe', format('select %L', '[' || compounds
         || '\ua640-\uabbf\uf900-\ufaff\U00010000-\U0001f2ff\U0001fbf0-\U0001fbf9\U0002f800-\U0002fa1f]'));
+    -- ignored(): a class of the characters that folding drops, such as accents and soft hyphens.
     perform evalcore.define('ignored() returns text', 'immutable parallel safe', format('select %L', ignored));
 end $$;
 
 -- A regular expression that matches every text whose folded form holds `folded`, and few others.
+-- For "de" it is, in short: a rare character, or [dD] and then [eEéÉ...] with only ignored characters between.
 create function evalcore.pattern_for(folded text) returns text language sql stable as $$
-    select evalcore.oddities() || '|' || coalesce(string_agg(case
+    select evalcore.rare_characters() || '|' || coalesce(string_agg(case
         -- Outside these scripts, folding may join or reorder characters.
         when letter !~ '[\u0001-\u0482\u048a-\u058f\u05d0-\u05ea\u0621-\u064a\u3041-\u3096\u30a1-\u30ff\u4e00-\u9fff]'
             or normalize(letter, NFD) <> letter then '.*'

@@ -1,7 +1,7 @@
--- Ratings and calls, counted per intent. The caller gives the moments at which days begin, and gets each count
--- with the number of its stretch, so the database needs no opinion on time zones.
+-- Ratings and calls, counted per intent and bucket. The caller gives the timestamps between which the buckets lie,
+-- usually the starts of days, so the database needs no opinion on time zones.
 
--- Whether there is a thumbs-up at all. Of those that name no organisation, the newest few are traced to theirs.
+-- Whether there is a thumbs-up at all. Of those that name no organisation, only the newest few are traced to theirs.
 create function evalcore.records_positives(org text, indexed boolean) returns boolean language plpgsql stable as $$
 declare
     untraced text[];
@@ -16,9 +16,9 @@ begin
     return untraced <> '{}' and exists (select from evalcore.ratings(org, '-infinity', 'infinity', false, untraced, indexed));
 end $$;
 
--- Whether the logs were running by then. Proving that an organisation has no earlier call would read them all,
--- so this reads some from any time, which in small logs is all of them, and then the last month's.
-create function evalcore.has_calls_before(org text, moment timestamptz) returns boolean language plpgsql stable as $$
+-- Proving that an organisation has no earlier call would read the whole table. So this looks at 2,000 earlier calls,
+-- which in small logs is all of them, and then at the month before.
+create function evalcore.has_calls_before(org text, until timestamptz) returns boolean language plpgsql stable as $$
 declare
     answer boolean;
 begin
@@ -27,7 +27,7 @@ begin
                                     where created_at > '1971-01-01' and created_at < $2 limit 2000) c
                        where evalcore.within($1, c.org_id, c.message_id))
             or exists (select from evalcore.calls($1) where created_at >= $2 - interval '30 days' and created_at < $2)
-    $look$ into answer using org, moment;
+    $look$ into answer using org, until;
     return answer;
 end $$;
 
@@ -51,7 +51,7 @@ begin
     return evalcore.undated(a->>'org', (a->>'until')::timestamptz);
 end $$;
 
-create function public.evalcore_tally(args text) returns json language plpgsql as $$
+create function public.evalcore_count_by_intent(args text) returns json language plpgsql as $$
 declare
     a jsonb := evalcore.args(args);
     org text := a->>'org';
@@ -64,15 +64,16 @@ declare
     ratings json;
     diagnoses json;
     positives boolean;
-    undated json := case when a->>'tomorrow' is not null then evalcore.undated(org, (a->>'tomorrow')::timestamptz) end;
+    undated_from timestamptz := a->>'undated_from';
+    undated json := case when undated_from is not null then evalcore.undated(org, undated_from) end;
 begin
     perform evalcore.prefer_workers(), set_config('enable_sort', 'off', true);
     execute $count$
-        select json_agg(json_build_array(stretch, coalesce(intent, '(no intent)'), calls)) from (
-            select stretch, intent, count(*) as calls
-            -- The join tells the planner that there are few stretches, so that each worker counts for itself.
-            from evalcore.calls($1) join generate_series(1, cardinality($2)) stretch on stretch = width_bucket(created_at, $2)
-            where created_at >= $3 and created_at < $4 group by 1, 2) counted
+        select json_agg(counted) from (
+            select n - 1 as bucket, coalesce(intent, '(no intent)') as intent, count(*) as calls
+            -- The join tells the planner that there are few buckets, so that each worker counts for itself.
+            from evalcore.calls($1) c join generate_series(1, cardinality($2)) n on n = width_bucket(created_at, $2)
+            where created_at >= $3 and created_at < $4 group by n, c.intent) counted
     $count$ into calls using org, bounds, since, until;
     perform set_config('enable_sort', 'on', true);
     if calls is not null and not evalcore.has_calls_before(org, since) then
@@ -84,16 +85,16 @@ begin
         with rated as materialized (
             select id, created_at, rating, diagnosed, intent from evalcore.ratings($1, $3, $4, false, null, $5)
         ), counted as (
-            select width_bucket(created_at, $2) as stretch, intent,
+            select width_bucket(created_at, $2) - 1 as bucket, intent,
                    count(*) filter (where rating = 'negative') as negative,
-                   count(*) filter (where rating = 'positive') as positive, count(*) as total
+                   count(*) filter (where rating = 'positive') as positive,
+                   count(*) filter (where rating not in ('negative', 'positive')) as unknown
             from rated group by 1, 2
         ), latest as (
             select distinct on (intent) intent, id from rated where diagnosed and created_at >= $6
             order by intent, created_at desc, id desc
         )
-        select (select json_agg(json_build_array(stretch, intent, negative, positive, total - negative - positive))
-                from counted),
+        select (select json_agg(counted) from counted),
                (select json_object_agg(intent, f.auto_analysis) from latest join evalcore.feedback_rows() f using (id)),
                exists (select from counted where positive > 0)
     $count$ into ratings, diagnoses, positives
@@ -107,7 +108,7 @@ begin
                   where org is null or x.org_id is null or x.org_id = org));
 end $$;
 
--- Ratings with their turns' texts, newest first, in stretches of about `stride` feedback rows.
+-- Ratings with their turns' texts, newest first, from about `page_size` feedback rows.
 create function public.evalcore_ratings(args text) returns json language plpgsql as $$
 declare
     a jsonb := evalcore.args(args);
@@ -116,13 +117,13 @@ declare
     until timestamptz := a->>'until';
     only_negative boolean := a->>'only_negative';
     wanted_intent text := a->>'intent';
-    whole boolean := a->>'whole';
+    with_replies boolean := a->>'with_replies';
     stopped_at timestamptz;
     indexed boolean := evalcore.has_matching_indexes();
 begin
     select f.created_at into stopped_at from evalcore.feedback_rows() f
     where f.created_at > since and f.created_at < until and (not only_negative or f.rating = 'negative')
-    order by f.created_at desc offset (a->>'stride')::integer limit 1;
+    order by f.created_at desc offset (a->>'page_size')::integer limit 1;
     since := coalesce(stopped_at, since);
 
     perform evalcore.set_join_methods(indexed);
@@ -135,9 +136,9 @@ begin
             'question', coalesce(nullif(c.user_message, ''),
                                  (select m.text from evalcore.message_rows() m
                                   where m.id = evalcore.message_id(r.question_id) and (m.org_id <> org) is not true)),
-            'reply', case when whole then
+            'reply', case when with_replies then
                 coalesce(evalcore.unlogged_reply(org, r.message_id, c.response_text), nullif(c.response_text, '')) end,
-            'conversation_id', case when whole then coalesce(c.conversation_id::text collate "default",
+            'conversation_id', case when with_replies then coalesce(c.conversation_id::text collate "default",
                 (select m.conversation_id::text collate "default" from evalcore.message_rows() m
                  where m.id = r.message_id and (m.org_id <> org) is not true)) end,
             'person_id', c.person_id, 'person_name', c.person_name, 'department', c.department, 'rater', f.person_id,
