@@ -39,7 +39,7 @@ _MISROUTED = {"expenses/home-office-budget": "remote_work", "benefits/bike-plan"
 _V1_2 = Release("hr-assistant 1.2", _THOROUGH, _UNINDEXED | {"payroll/pay-dates"}, _MISROUTED)
 _V1_3 = Release("hr-assistant 1.3", _THOROUGH, _UNINDEXED, _MISROUTED)
 _V1_4 = Release("hr-assistant 1.4", _FRUGAL, _UNINDEXED | {"leave/parental-leave"}, _MISROUTED)
-# Mends all of the above, but indexes last year's mileage policy in place of this year's.
+# Fixes all of the above, but indexes last year's mileage policy in place of this year's.
 _V2 = Release("hr-assistant 2.0", _THOROUGH, frozenset({"it_support/vpn-old", "expenses/mileage"}))
 
 

@@ -49,10 +49,8 @@ def _prove_fix(analyst: Scope, fixed_on: date) -> None:
     run = rerun_turns(analyst, turns, label="After the pay dates fix").run
     for pair in compare(analyst, None, run).pairs:
         retrieved = (pair.current_side.results[0].retrieved if pair.current_side else None) or []
-        mended = pair.change != "same" and any(
-            document.name == story.FIXED_DOCUMENT for document in retrieved
-        )
-        judge(analyst, pair, "better" if mended else "same", "A made-up verdict.")
+        fixed = pair.change != "same" and any(document.name == story.FIXED_DOCUMENT for document in retrieved)
+        judge(analyst, pair, "better" if fixed else "same", "A made-up verdict.")
 
 
 def _one_each(entries: Iterable[tuple[object, _T]]) -> list[_T]:

@@ -35,7 +35,7 @@ class Conversation:
 
     id: str
     person: _Person
-    age: int
+    days_ago: int
     rows: list[tuple[str, Row]] = field(default_factory=list)
     history: list[Message] = field(default_factory=list)
     length: timedelta = timedelta()
@@ -68,8 +68,8 @@ class Traffic:
             for first, last in product(self._script.first_names, self._script.last_names)
         ]
 
-    def conversation(self, age: int) -> Conversation:
-        talk = Conversation(self._new_id(), self._random.choice(self._people), age)
+    def conversation(self, days_ago: int) -> Conversation:
+        talk = Conversation(self._new_id(), self._random.choice(self._people), days_ago)
         topics = self._script.topics
         [count] = self._random.choices([*_SUBJECTS_A_CONVERSATION], [*_SUBJECTS_A_CONVERSATION.values()])
         for topic in dict.fromkeys(
@@ -97,7 +97,7 @@ class Traffic:
 
     def _turn(self, talk: Conversation, topic: Topic, question: str) -> bool:
         """Ask, log and perhaps rate. Says whether the right document was used."""
-        release, model = in_production(talk.age)
+        release, model = in_production(talk.days_ago)
         if release.name not in self._pipelines:
             self._pipelines[release.name] = release.pipeline([*self._articles.values()])
         request = AgentRequest(conversation_id=talk.id, inbound_text=question, override_history=talk.history)

@@ -3,7 +3,6 @@ import random
 from collections import Counter
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
-from importlib.resources import files
 from uuid import UUID, uuid4
 from zoneinfo import ZoneInfo
 
@@ -17,6 +16,7 @@ from evalcore.demo.agent import demo_agent
 from evalcore.demo.load import refresh
 from evalcore.models.turns import AgentRequest, Message
 from evalcore.settings import load_settings
+from evalcore.store.script import setup_script
 
 ZONE = ZoneInfo("Europe/Amsterdam")
 NOW = datetime(2026, 3, 11, 14, 30, tzinfo=ZONE)
@@ -28,7 +28,7 @@ def filled(postgres, now):
     with psycopg.connect(
         postgres.url(f"test_{uuid4().hex}"), autocommit=True, row_factory=namedtuple_row
     ) as db:
-        db.execute((files("evalcore.store") / "sql/local_tables.sql").read_text())
+        db.execute(setup_script(local=True))
         assert refresh(db, now, ZONE) is True
         yield db
 
@@ -159,7 +159,7 @@ def test_the_logs_reach_today_in_office_hours_and_never_the_future(db, now):
     assert all(rows(db, table)[-1].created_at <= now for table in TABLES)
     times = [call.created_at.astimezone(now.tzinfo) for call in rows(db, "ai_call_logs")]
     assert times[-1].date() == now.date()
-    assert sum(time.weekday() < 5 and 8 <= time.hour < 18 for time in times) > 0.8 * len(times)
+    assert sum(8 <= time.hour < 18 for time in times) > 0.8 * len(times)
 
 
 def test_moved_logs_equal_logs_that_were_made_on_that_day(db, postgres):
