@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from decimal import Decimal
 from itertools import islice
 from typing import Any
 
@@ -39,7 +40,7 @@ CASE_COLUMNS = (
     Column("last_run_latency_ms", "integer"),
     Column("last_run_tokens", "integer"),
     Column("last_run_call_log_id"),
-    # Tells a name that was left as it is from a typed one, however often the file is imported.
+    # A `name` that still equals this was not typed by anyone, so it follows an edited question.
     Column("default_name"),
 )
 
@@ -91,7 +92,7 @@ def case_row(case: Case) -> list[Any]:
     values = case.model_dump(mode="json")
     values |= values["checks"] | {"default_name": name_for(case.inbound_text)}
     for field in ("suites", "must_contain", "must_not_contain"):
-        values[field] = _spell_list(values[field])
+        values[field] = _list_as_text(values[field])
     return [values[column.name] for column in CASE_COLUMNS]
 
 
@@ -202,11 +203,8 @@ def _draft(table: Table, positions: dict[str, int], number: int, cells: list[str
     try:
         for field, position in positions.items():
             if (cell := cells[position]) is not None:
-                text = (
-                    cell
-                    if field.endswith("id") and isinstance(cell, Formatted)
-                    else _whole(cell, table.spreadsheet)
-                )
+                numeric_id = field.endswith("id") and isinstance(cell, Formatted)
+                text = cell if numeric_id else _shown_text(cell, table.spreadsheet)
                 values[field] = _READERS.get(field, _optional)(text if exact else tidy(text))
         conversation = values.pop("messages", None)
         if conversation and not values.get("inbound_text"):
@@ -220,7 +218,7 @@ def _draft(table: Table, positions: dict[str, int], number: int, cells: list[str
     return CaseDraft(**values, **({"checks": Checks(**checks)} if checks else {}))
 
 
-def _whole(cell: str, spreadsheet: bool) -> str:
+def _shown_text(cell: str, spreadsheet: bool) -> str:
     if isinstance(cell, ErrorValue) or (spreadsheet and cell in FORMULA_ERRORS):
         raise CellError(
             f"the spreadsheet shows the error {cell} in place of the text.",
@@ -240,7 +238,7 @@ def _optional(text: str) -> str | None:
     return text or None
 
 
-def _spell_list(items: list[str]) -> str:
+def _list_as_text(items: list[str]) -> str:
     """One item a line, which is easy to edit in a cell; JSON for items that lines cannot hold."""
     lines = "\n".join(items)
     return lines if _read_list(lines) == items else to_json(items).decode()
@@ -250,8 +248,8 @@ def _read_list(text: str) -> list[str]:
     if text.lstrip().startswith("["):
         with suppress(CellError):  # Such as "[draft] policy".
             items = parse_json(text)
-            if all(isinstance(item, str | int | float) for item in items):
-                return [storable(str(getattr(item, "spelling", item))) for item in items]
+            if all(isinstance(item, str | int | Decimal) for item in items):
+                return [storable(str(item)) for item in items]
     return [line.strip() for line in text.splitlines() if line.strip()]
 
 

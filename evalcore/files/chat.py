@@ -8,7 +8,7 @@ from evalcore.models.base import storable
 from evalcore.models.turns import Message
 
 _SPEAKERS: dict[str, Literal["user", "assistant"]] = {"user": "user", "assistant": "assistant"}
-_BACKSTAGE = ("system", "developer", "tool", "function")
+_SKIPPED_ROLES = ("system", "developer", "tool", "function")
 # Reasoning and other parts can have a `text` too.
 _TEXT_PARTS = ("text", "input_text", "output_text")
 _FORM = 'Write it as [{"role": "user", "content": "…"}, {"role": "assistant", "content": "…"}].'
@@ -24,7 +24,7 @@ def read_messages(text: str) -> list[Message]:
     messages = []
     for number, item in enumerate(items, 1):
         role = str(item.get("role")).strip().lower()
-        if role in _BACKSTAGE:
+        if role in _SKIPPED_ROLES:
             continue
         if role not in _SPEAKERS:
             raise CellError(f"message {number} has the unknown role {quoted(role)}.", _FORM)
@@ -41,7 +41,7 @@ def last_question(text: str) -> tuple[str, list[Message]]:
     messages = read_messages(text)
     for position in reversed(range(len(messages))):
         if messages[position].role == "user":
-            return messages[position].content, [said for said in messages[:position] if said.content.strip()]
+            return messages[position].content, [m for m in messages[:position] if m.content.strip()]
     raise CellError("no message is the user's, so there is no question.", _FORM)
 
 

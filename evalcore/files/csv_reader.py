@@ -1,5 +1,6 @@
 """Rows of CSV, TSV and TXT files."""
 
+import codecs
 import csv
 import re
 from collections import Counter
@@ -11,8 +12,10 @@ from typing import NamedTuple, cast
 
 from evalcore.errors import InputError
 from evalcore.files.headers import HEAD_ROWS, Vocabulary
-from evalcore.files.source import MAX_CELL, MAX_COLUMNS, MAX_ROW, Row, Source, open_text, too_long, too_wide
+from evalcore.files.source import MAX_COLUMNS, MAX_ROW, SAVE_AS_UTF8, Row, Source, open_text, row_too_long
 from evalcore.models.base import storable
+
+MAX_CELL = 2_000_000
 
 _SEPARATORS = "\t;,|"
 # No line holds a NUL, so with this separator every row is one cell.
@@ -21,16 +24,6 @@ _TYPED_LINES = 10_000
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[;,\t]*\s*', re.IGNORECASE)
 # PostgreSQL's text format has tabs between cells, no quotes, and these escapes.
 _ESCAPE = re.compile(r"\\[\\bfnrtvN]")
-_ESCAPED = {
-    "\\\\": "\\",
-    r"\b": "\b",
-    r"\f": "\f",
-    r"\n": "\n",
-    r"\r": "\r",
-    r"\t": "\t",
-    r"\v": "\v",
-    r"\N": "",
-}
 
 
 class _Dialect(NamedTuple):
@@ -46,9 +39,7 @@ class CsvFile:
         with open_text(source) as text:
             first = text.readline(200)
         if "\0" in first or first.startswith(("PK\x03\x04", "%PDF", "```")):
-            raise InputError(
-                f"{source.name} does not start as a plain table of text.", "Save it as CSV UTF-8 or as .xlsx."
-            )
+            raise InputError(f"{source.name} does not start as a plain table of text.", SAVE_AS_UTF8)
         self._declared = _SEPARATOR_LINE.fullmatch(first)
         heads = {mark: self._head(mark) for mark in (self._declared[1] if self._declared else _SEPARATORS)}
         self._dialect = _dialect(heads, vocabulary)
@@ -66,12 +57,10 @@ class CsvFile:
 
     def _head(self, separator: str) -> list[Row]:
         head: list[Row] = []
-        # A wrong separator may well trip over a quote; the real reading reports real faults.
+        # A wrong separator can make a quote look misplaced. Real faults are reported by `rows`.
         with suppress(InputError):
             for number, cells in islice(self._read(_Dialect(separator), strict=False), HEAD_ROWS):
-                head.append((number, cells[: MAX_COLUMNS + 1]))
-                if len(cells) > MAX_COLUMNS:
-                    break
+                head.append((number, cells[:MAX_COLUMNS]))
         return head
 
     def _read(self, dialect: _Dialect, *, strict: bool) -> Iterator[Row]:
@@ -84,7 +73,7 @@ class CsvFile:
                 while line := text.readline(MAX_ROW + 1):
                     length += len(line)
                     if length > MAX_ROW:
-                        raise too_long("row", MAX_ROW).at(name, number + 1)
+                        raise row_too_long().at(name, number + 1)
                     yield storable(line) if "\0" in line else line
 
             reader = csv.reader(
@@ -100,10 +89,8 @@ class CsvFile:
             try:
                 for cells in reader:
                     number, length, lines_read = number + 1, 0, reader.line_num
-                    if strict and len(cells) > MAX_COLUMNS:
-                        raise too_wide(name)
                     if dialect.escaped:
-                        cells = [_ESCAPE.sub(lambda escape: _ESCAPED[escape[0]], cell) for cell in cells]
+                        cells = [_ESCAPE.sub(_unescaped, cell) for cell in cells]
                     if any(map(str.strip, cells)):
                         yield number, cast("list[str | None]", cells)
             except csv.Error as error:
@@ -117,6 +104,10 @@ class CsvFile:
                     f"{name}, row {number + 1} (line {line}): {cause}.",
                     'Put the whole cell between quotes, and write a quote inside it as "".',
                 ) from error
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    return "" if escape[0] == r"\N" else codecs.decode(escape[0], "unicode_escape")
 
 
 def _is_copy_text(source: Source) -> bool:

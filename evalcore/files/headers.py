@@ -50,7 +50,7 @@ class Vocabulary:
         """Find the header among a file's first filled rows, below any title."""
         best = Found()
         for position, (_, cells) in enumerate(head):
-            # A header is no question, however much "Vraag?" resembles one.
+            # "Vraag?" is a question, not a header.
             fields = self.match([None if asks([cell]) else cell for cell in cells[:200]])
             found = Found(sum(field in fields for field in self.core), len(fields), position)
             if found[:2] > best[:2] and (len(fields) > 1 or _only_titles_above(head, position)):

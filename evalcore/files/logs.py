@@ -4,43 +4,32 @@ import json
 import re
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
-from functools import partial
-from typing import Any, Literal
+from functools import cache, partial
+from typing import Any, get_args
 from zoneinfo import ZoneInfo, available_timezones
 
 from evalcore.errors import InputError
 from evalcore.files.escaping import unguard
 from evalcore.files.headers import Vocabulary, plain
 from evalcore.files.json_reader import parse_json
-from evalcore.files.source import MB, CellError, ChoiceError, Number, Source, quoted
+from evalcore.files.source import MB, CellError, Number, Source, quoted
 from evalcore.files.table import Table
-from evalcore.files.times import DateOrder, DateOrderNeededError, date_order, moment
+from evalcore.files.times import DateOrder, date_order, timestamp
 from evalcore.files.values import FALSE, MISSING, NULLS, TRUE, amount, boolean, identifier, tidy
 from evalcore.models.base import storable_json
+from evalcore.models.log_fields import FIELDS
+from evalcore.models.log_fields import LogKind as LogKind
 
-LogKind = Literal["calls", "messages", "feedback"]
 LogRow = tuple[int, tuple[Any, ...]]
 
 MAX_BYTES = 10_000 * MB
 MAX_ROWS = 20_000_000
 
-
-def _columns(names: str) -> tuple[str, ...]:
-    return tuple(names.split())
-
-
-LOG_COLUMNS: dict[LogKind, tuple[str, ...]] = {
-    "calls": _columns(
-        "id message_id created_at intent org_id conversation_id user_message response_text agent latency_ms "
-        "person_id person_name department model total_tokens system_prompt retrieved"
-    ),
-    "messages": _columns("id conversation_id from_self text created_at org_id"),
-    "feedback": _columns("id message_id rating comment auto_analysis created_at org_id person_id"),
-}
-_CORE: dict[LogKind, tuple[str, ...]] = {
-    "calls": _columns("id created_at user_message response_text"),
-    "messages": _columns("id conversation_id from_self text created_at"),
-    "feedback": _columns("id message_id rating created_at"),
+LOG_COLUMNS = {kind: tuple(field.name for field in FIELDS[kind]) for kind in get_args(LogKind)}
+# Calls can be imported without their messages.
+_NEEDED = {
+    kind: [f.name for f in FIELDS[kind] if f.needed and (kind, f.name) != ("calls", "message_id")]
+    for kind in LOG_COLUMNS
 }
 _SYNONYMS = {
     ("calls", "user_message"): "question",
@@ -51,15 +40,12 @@ _SYNONYMS = {
     ("feedback", "person_id"): "rater rater_id voter_id user_id",
 }
 _VOCABULARIES = {
-    kind: Vocabulary({column: _SYNONYMS.get((kind, column), "") for column in columns}, _CORE[kind])
+    kind: Vocabulary({column: _SYNONYMS.get((kind, column), "") for column in columns}, _NEEDED[kind])
     for kind, columns in LOG_COLUMNS.items()
 }
-_NEVER_EMPTY: dict[LogKind, tuple[str, ...]] = {
-    "calls": ("id", "created_at"),
-    "messages": ("id", "conversation_id", "from_self", "created_at"),
-    "feedback": ("id", "created_at"),
-}
-_PROSE = _columns("user_message response_text system_prompt text comment auto_analysis")
+_MAY_BE_EMPTY = ("user_message", "response_text", "text", "message_id", "rating")
+_IDS = ("id", "message_id", "org_id", "conversation_id", "person_id")
+_PROSE = ("user_message", "response_text", "system_prompt", "text", "comment", "auto_analysis")
 # What stands for no value, in the columns where someone may really have written "null" or "NA".
 _NOTHING: dict[str, Collection[str]] = {
     **dict.fromkeys(["user_message", "response_text", "text"], ("\\N",)),
@@ -101,22 +87,43 @@ def _rows(
     kind: LogKind, table: Table, positions: dict[str, int], zone: ZoneInfo, dates: DateOrder | None
 ) -> Iterator[LogRow]:
     time_column = positions["created_at"]
-    zone = _stated_zone(table.headers[time_column]) or zone
+    # Looking for the order can take a pass over the whole file, so it waits until a date needs it.
+    order = cache(lambda: dates or date_order(cells[time_column] or "" for _, cells in table.rows()))
     ratings: set[str] = set()
-    readers = _readers(table, ratings)
-    done = 0
-    try:
-        readers["created_at"] = partial(moment, zone=zone, order=dates)
-        for done, values in _convert(kind, table, positions, readers, after=0):
-            yield done, values
-    except InputError as error:
-        if not isinstance(error.__cause__, DateOrderNeededError):
-            raise
-        order = date_order(cells[time_column] or "" for _, cells in table.rows())
-        if order is None:
-            raise ChoiceError(error.cause, error.remedy, "dates") from error
-        readers["created_at"] = partial(moment, zone=zone, order=order)
-        yield from _convert(kind, table, positions, readers, after=done)
+    readers: dict[str, Callable[[str], Any]] = {
+        **dict.fromkeys(_IDS, identifier),
+        **dict.fromkeys(_PROSE, lambda cell: getattr(cell, "shown", None) or str(cell)),
+        "created_at": partial(timestamp, zone=_stated_zone(table.headers[time_column]) or zone, order=order),
+        "latency_ms": partial(amount, decimal=table.decimal),
+        "total_tokens": amount,
+        "from_self": boolean,
+        "rating": partial(_rating, seen=ratings),
+        "retrieved": _json_text,
+    }
+    plan = [
+        (
+            slot,
+            positions[column],
+            _NOTHING.get(column, MISSING),
+            readers.get(column, tidy),
+            column in _NEEDED[kind] and column not in _MAY_BE_EMPTY,
+        )
+        for slot, column in enumerate(LOG_COLUMNS[kind])
+        if column in positions
+    ]
+    # Only evalcore's own exports put an apostrophe before a formula; in Supabase's it is the user's.
+    guarded = table.spreadsheet and _is_own_export(table)
+    for number, cells in table.rows():
+        values: list[Any] = [None] * len(LOG_COLUMNS[kind])
+        try:
+            for slot, position, nothing, read, needed in plan:
+                if (cell := cells[position]) and cell.strip() not in nothing:
+                    values[slot] = read(unguard(cell) if guarded and not isinstance(cell, Number) else cell)
+                if needed and values[slot] is None:
+                    raise CellError("the cell is empty.", "Fill it in or remove the row.")
+        except CellError as error:
+            raise error.at(table.name, number, table.headers[position]) from error
+        yield number, tuple(values)
     if ratings == {"1"}:
         raise InputError(
             f"Every rating in {table.name} is 1, which could be a thumbs-up or one star.",
@@ -126,16 +133,16 @@ def _rows(
 
 def _positions(kind: LogKind, table: Table) -> dict[str, int]:
     found = {other: vocabulary.match(table.headers) for other, vocabulary in _VOCABULARIES.items()}
-    fitting = [other for other in found if set(_CORE[other]) <= set(found[other])]
+    fitting = [other for other in found if set(_NEEDED[other]) <= set(found[other])]
     # evalcore's export of feedback has a question and a reply too.
     if "feedback" in fitting and "calls" in fitting and _is_own_export(table):
         fitting.remove("calls")
     if fitting and kind not in fitting:
         raise InputError(f"{table.name} holds {fitting[0]}, not {kind}.", f"Import it as {fitting[0]}.")
-    if missing := [column for column in _CORE[kind] if column not in found[kind]]:
+    if missing := [column for column in _NEEDED[kind] if column not in found[kind]]:
         raise InputError(
             f"{table.name} has no column {', '.join(missing)}.",
-            f"A file of {kind} needs a header row with at least {', '.join(_CORE[kind])}.",
+            f"A file of {kind} needs a header row with at least {', '.join(_NEEDED[kind])}.",
         )
     positions, names = table.match(), list(map(plain, table.headers))
     # In evalcore's export, `person_id` is who asked and `rater` who rated.
@@ -158,53 +165,6 @@ def _stated_zone(header: str) -> ZoneInfo | None:
     )
 
 
-def _readers(table: Table, ratings: set[str]) -> dict[str, Callable[[str], Any]]:
-    return {
-        **dict.fromkeys(["id", "message_id", "org_id", "conversation_id", "person_id"], identifier),
-        **dict.fromkeys(_PROSE, lambda cell: getattr(cell, "shown", None) or str(cell)),
-        "latency_ms": partial(amount, decimal=table.decimal),
-        "total_tokens": amount,
-        "from_self": boolean,
-        "rating": partial(_rating, seen=ratings),
-        "retrieved": _json_text,
-    }
-
-
-def _convert(
-    kind: LogKind,
-    table: Table,
-    positions: dict[str, int],
-    readers: dict[str, Callable[[str], Any]],
-    after: int,
-) -> Iterator[LogRow]:
-    plan = [
-        (
-            slot,
-            positions[column],
-            _NOTHING.get(column, MISSING),
-            readers.get(column, tidy),
-            column in _NEVER_EMPTY[kind],
-        )
-        for slot, column in enumerate(LOG_COLUMNS[kind])
-        if column in positions
-    ]
-    # Only evalcore's own exports are guarded; in Supabase's an apostrophe is the user's.
-    guarded = table.spreadsheet and _is_own_export(table)
-    for number, cells in table.rows():
-        if number <= after:
-            continue
-        values: list[Any] = [None] * len(LOG_COLUMNS[kind])
-        try:
-            for slot, position, nothing, read, needed in plan:
-                if (cell := cells[position]) and cell.strip() not in nothing:
-                    values[slot] = read(unguard(cell) if guarded and not isinstance(cell, Number) else cell)
-                if needed and values[slot] is None:
-                    raise CellError("the cell is empty.", "Fill it in or remove the row.")
-        except CellError as error:
-            raise error.at(table.name, number, table.headers[position]) from error
-        yield number, tuple(values)
-
-
 def _rating(text: str, seen: set[str]) -> str:
     spelling = re.sub(r"[\s_]|(?<=\w)-|\.0$", "", text.lower())
     if spelling not in _RATINGS:
@@ -222,4 +182,4 @@ def _json_text(text: str) -> str:
     if "\\u" not in text:
         return text
     # An escape can hide a character that jsonb refuses.
-    return storable_json(json.dumps(value, ensure_ascii=False))
+    return storable_json(json.dumps(value, ensure_ascii=False, default=float))

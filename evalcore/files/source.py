@@ -11,7 +11,6 @@ import chardet
 from evalcore.errors import InputError
 
 MB = 1_000_000
-MAX_CELL = 2_000_000
 MAX_ROW = 8_000_000
 MAX_COLUMNS = 1_000
 
@@ -21,14 +20,12 @@ _ENCODINGS = (
     "utf-8 utf-8-sig utf-16 cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 "
     "cp932 cp949 big5 gb18030 mac-roman"
 )
-_SAVE_AS_UTF8 = "Save it as CSV UTF-8 or as .xlsx."
+SAVE_AS_UTF8 = "Save it as CSV UTF-8 or as .xlsx."
 
 
 class Upload(NamedTuple):
-    """A seekable stream and its file's name. Reading it leaves it open."""
-
     name: str
-    stream: BinaryIO
+    stream: io.BytesIO
 
 
 Source = Path | Upload
@@ -51,14 +48,6 @@ class Formatted(Number):
     shown: str | None = None
 
 
-class ChoiceError(InputError):
-    """The file can be read once a person has chosen. Each face has its own control for each `choice`."""
-
-    def __init__(self, cause: str, remedy: str, choice: Literal["columns", "header", "dates"]) -> None:
-        super().__init__(cause, remedy)
-        self.choice = choice
-
-
 class CellError(InputError):
     """A value is unusable. The cause continues a sentence that starts with its row and column."""
 
@@ -67,29 +56,35 @@ class CellError(InputError):
         return InputError(f"{place}: {self.cause}", self.remedy)
 
 
+class ChoiceError(CellError):
+    """The file can be read once a person has chosen. The command has an option for each `choice`."""
+
+    def __init__(self, cause: str, remedy: str, choice: Literal["columns", "header", "dates"]) -> None:
+        super().__init__(cause, remedy)
+        self.choice = choice
+
+    def at(self, name: str, row: int, column: str | None = None) -> InputError:
+        return ChoiceError(super().at(name, row, column).cause, self.remedy, self.choice)
+
+
 def quoted(text: str) -> str:
     """Show a value from a file in a message, short and without control characters."""
     return repr(text if len(text) <= 60 else text[:60] + "…")
 
 
-def too_long(what: str, limit: int) -> CellError:
-    return CellError(f"the {what} is longer than the limit of {limit:,} characters.", "Shorten or remove it.")
-
-
-def too_wide(name: str) -> InputError:
-    return InputError(
-        f"{name} has more than the limit of {MAX_COLUMNS:,} columns.", "Remove those that are not needed."
-    )
+def row_too_long() -> CellError:
+    return CellError(f"the row is longer than the limit of {MAX_ROW:,} characters.", "Shorten or remove it.")
 
 
 @contextmanager
 def open_bytes(source: Source) -> Iterator[BinaryIO]:
-    if isinstance(source, Upload):
-        source.stream.seek(0)
-        yield source.stream
-        return
+    """Each call gives a stream of its own, so that two readings can overlap. An upload's bytes are not copied."""
     try:
-        with source.open("rb") as stream:
+        with (
+            io.BytesIO(source.stream.getvalue())
+            if isinstance(source, Upload)
+            else source.open("rb") as stream
+        ):
             yield stream
     except OSError as error:
         raise InputError(
@@ -110,36 +105,33 @@ def check_size(source: Source, limit: int) -> None:
 def open_text(source: Source) -> Iterator[TextIO]:
     """Stream the file's text, line ends untouched."""
     with open_bytes(source) as stream:
-        sample = _telling_lines(stream)
-        guesses = chardet.detect_all(
-            sample, ignore_threshold=True, include_encodings=_ENCODINGS.split(), compat_names=False
-        )
-        # In a close call, what a Western Excel writes is by far the likelier.
-        guess = max(guesses, key=lambda g: g["confidence"] * (1.25 if g["encoding"] == "cp1252" else 1))
-        encoding = guess["encoding"]
-        # A few letters do not tell one old encoding from another, and a wrong guess would be stored for good.
-        if not encoding or (
-            guess["confidence"] < 0.3
-            and sample.decode(encoding, "ignore") != sample.decode("cp1252", "replace")
-        ):
+        encoding = _encoding(stream)
+        if not encoding:
             raise InputError(
                 f"{source.name} is not UTF-8, UTF-16 or Windows-1252 text, or too short to tell.",
-                _SAVE_AS_UTF8,
+                SAVE_AS_UTF8,
             )
         stream.seek(0)
-        text = io.TextIOWrapper(stream, encoding, newline="")
         try:
-            yield text
+            with io.TextIOWrapper(stream, encoding, newline="") as text:
+                yield text
         except UnicodeError as error:
-            raise InputError(f"{source.name} mixes text encodings or is damaged.", _SAVE_AS_UTF8) from error
-        finally:
-            if not stream.closed:
-                text.detach()
+            raise InputError(f"{source.name} mixes text encodings or is damaged.", SAVE_AS_UTF8) from error
 
 
-def _telling_lines(stream: BinaryIO) -> bytes:
-    """The first lines that are not plain ASCII: any other line would speak for Windows-1252."""
+def _encoding(stream: BinaryIO) -> str | None:
+    # ASCII lines would count in favour of Windows-1252, so chardet gets only the first of the others.
     while (block := stream.read(_BLOCK)) and block.isascii():
         pass
     lines = (block + stream.readline(_BLOCK)).splitlines(keepends=True)
-    return b"".join(line for line in lines if not line.isascii())
+    sample = b"".join(line for line in lines if not line.isascii())
+    guesses = chardet.detect_all(
+        sample, ignore_threshold=True, include_encodings=_ENCODINGS.split(), compat_names=False
+    )
+    # In a close call, what a Western Excel writes is by far the likelier.
+    best = max(
+        guesses, key=lambda guess: guess["confidence"] * (1.25 if guess["encoding"] == "cp1252" else 1)
+    )
+    # A few letters do not tell one old encoding from another, and a wrong guess would be stored for good.
+    western = sample.decode(best["encoding"] or "ascii", "ignore") == sample.decode("cp1252", "replace")
+    return best["encoding"] if western or best["confidence"] >= 0.3 else None

@@ -9,9 +9,7 @@ from evalcore.errors import InputError
 from evalcore.files.csv_reader import CsvFile
 from evalcore.files.headers import HEAD_ROWS, Vocabulary, asks, filled, plain
 from evalcore.files.json_reader import JsonFile
-from evalcore.files.source import CellError, Row, Source, check_size, quoted
-
-_USUAL_WIDTH = 50
+from evalcore.files.source import MAX_COLUMNS, CellError, Row, Source, check_size, quoted
 
 
 class Table:
@@ -30,10 +28,11 @@ class Table:
         self.decimal = "."
         self.doubtful_heading: str | None = None
         self._vocabulary = vocabulary
+        self._max_rows = max_rows
         self._header_row = 0
         self._read: Callable[[], Iterator[Row]]
         suffix = PurePath(self.name).suffix.lower()
-        # Only text that a spreadsheet could have opened may be guarded.
+        # Only in such a file can an export have put an apostrophe before a formula.
         self.spreadsheet = suffix not in (".json", ".jsonl", ".ndjson")
         check_size(source, max_bytes)
         if not self.spreadsheet:
@@ -48,7 +47,7 @@ class Table:
 
             book = XlsxFile(source, vocabulary)
             self._read, self.notices = book.rows, book.notices
-            # A workbook's cells cannot slip sideways, so there a column needs no header.
+            # In a CSV a cell past the last header means a stray separator; in a workbook it is a column.
             headers = self._find_headers(header, widen=True)
         else:
             raise InputError(
@@ -57,11 +56,15 @@ class Table:
             )
         if not headers:
             raise InputError(f"{self.name} is empty.", "Choose a file with at least one row.")
+        if len(headers) > MAX_COLUMNS:
+            raise InputError(
+                f"{self.name} has more than the limit of {MAX_COLUMNS:,} columns.", "Remove those not needed."
+            )
         self.headers = [header.strip() or f"Column {number}" for number, header in enumerate(headers, 1)]
-        # Short rows are padded, so a small file could otherwise fill a very wide table.
-        self._max_rows = max_rows * _USUAL_WIDTH // max(len(headers), _USUAL_WIDTH)
         self._titled = {position for position, header in enumerate(headers) if header.strip()}
-        self._named = max((end for end, header in enumerate(headers, 1) if header), default=len(headers))
+        self._last_header = max(
+            (end for end, header in enumerate(headers, 1) if header), default=len(headers)
+        )
 
     def rows(self) -> Iterator[Row]:
         """Stream the filled rows from the top, each as wide as the headers."""
@@ -76,7 +79,7 @@ class Table:
                     "Split it into smaller files.",
                 )
             if len(cells) != width:
-                if len(cells) > width and filled(cells[self._named :]):
+                if len(cells) > width and filled(cells[self._last_header :]):
                     raise CellError(
                         f"the row has {len(cells)} cells, but the header has {width}.",
                         "Give every column a header, and put quotes around text that holds the separator.",
@@ -103,7 +106,7 @@ class Table:
         return self.notices + ([f"{self.name} has columns that are not read: {unused}."] if unused else [])
 
     def _find_headers(self, header: bool | None, *, widen: bool) -> list[str]:
-        head = list(islice(self._read(), HEAD_ROWS))
+        head = [(number, cells[: MAX_COLUMNS + 1]) for number, cells in islice(self._read(), HEAD_ROWS)]
         position = _header_position(head, self._vocabulary, header)
         widest = max((len(cells) for _, cells in head), default=0)
         if position is None:

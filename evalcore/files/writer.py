@@ -20,14 +20,6 @@ Excel = Literal["english", "dutch"]
 _FORMATS: dict[str, Format] = {".csv": "csv", ".xlsx": "xlsx", ".jsonl": "jsonl"}
 
 
-def format_of(path: Path) -> Format:
-    if path.suffix.lower() not in _FORMATS:
-        raise InputError(
-            f"The name {path.name} does not say which format to write.", "End it in .csv, .xlsx or .jsonl."
-        )
-    return _FORMATS[path.suffix.lower()]
-
-
 def write(
     stream: BinaryIO,
     format: Format,
@@ -54,7 +46,10 @@ def save(
     path: Path, columns: Sequence[Column], pages: Pages, *, zone: ZoneInfo, excel: Excel = "english"
 ) -> Written:
     """Write the format that `path` names. On any failure `path` stays as it was."""
-    format = format_of(path)
+    if not (format := _FORMATS.get(path.suffix.lower())):
+        raise InputError(
+            f"The name {path.name} does not say which format to write.", "End it in .csv, .xlsx or .jsonl."
+        )
     with replacing(path) as stream:
         return write(stream, format, columns, pages, zone=zone, excel=excel)
 

@@ -16,7 +16,6 @@ from openpyxl import load_workbook
 from evalcore.errors import InputError
 from evalcore.files.headers import HEAD_ROWS, Vocabulary
 from evalcore.files.source import (
-    MAX_CELL,
     MAX_COLUMNS,
     MB,
     CellError,
@@ -27,13 +26,10 @@ from evalcore.files.source import (
     Source,
     open_bytes,
     quoted,
-    too_long,
 )
 from evalcore.models.base import storable
 
 MAX_UNPACKED = 200 * MB
-# Real sheets pack about ten to one.
-MAX_PACKING = 300
 
 _LAST_ROW = 1_048_576
 # A code such as _x000B_. XlsxWriter guards only the first of two that overlap, and none before a control's.
@@ -77,12 +73,9 @@ class XlsxFile:
         name = self._source.name
         with open_bytes(self._source) as stream:
             try:
-                parts = ZipFile(stream).infolist()
-                unpacked = sum(part.file_size for part in parts)
-                if unpacked > min(MAX_UNPACKED, max(10 * MB, MAX_PACKING * stream.seek(0, 2))):
+                if sum(part.file_size for part in ZipFile(stream).infolist()) > MAX_UNPACKED:
                     raise InputError(
-                        f"{name} unpacks to {unpacked // MB:,} MB; the limit is {MAX_UNPACKED // MB} MB "
-                        f"and {MAX_PACKING} times the size of the file.",
+                        f"{name} unpacks to more than the limit of {MAX_UNPACKED // MB} MB.",
                         "Save it as CSV UTF-8.",
                     )
                 with warnings.catch_warnings(action="ignore"):  # They are about styles.
@@ -105,11 +98,7 @@ class XlsxFile:
                     f"the sheet reaches past the limit of {MAX_COLUMNS:,} columns and {_LAST_ROW:,} rows.",
                     "Copy the table to a new workbook.",
                 ).at(self._source.name, number)
-            if not row:
-                continue
             cells = [_text(cell) for cell in row]
-            if max(map(len, cells)) > MAX_CELL:
-                raise too_long("text of a cell", MAX_CELL).at(self._source.name, number)
             if any(map(str.strip, cells)):
                 yield number, [*cells]
 

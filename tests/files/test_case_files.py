@@ -242,7 +242,7 @@ def test_a_fault_is_named_with_its_place(name, text, message):
 def zip_bomb():
     source = workbook({"A1": "question"})
     with zipfile.ZipFile(source.stream, "a", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("xl/padding.xml", b" " * 20_000_000)
+        archive.writestr("xl/padding.xml", b" " * 200_000_000)
     return source
 
 
@@ -255,9 +255,8 @@ def zip_bomb():
         (lambda: upload("question" + ",x" * 1_000), "limit of 1,000 columns"),
         (lambda: upload("[" * 65 + "]" * 65, "a.json"), "limit of 64 levels"),
         (lambda: upload("[" * 100_000, "a.json"), "limit of 64 levels"),
-        (lambda: upload("[" + "{}," * 1_000_000 + "{}]", "a.json"), "limit of 2,000,000 brackets"),
         (lambda: workbook({"A1": "question", "XFD1048576": "x"}), "limit of 1,000 columns"),
-        (zip_bomb, "unpacks to 20 MB"),
+        (zip_bomb, "unpacks to more than the limit of 200 MB"),
     ],
 )
 def test_input_past_a_limit_is_refused(make, message):

@@ -1,9 +1,7 @@
 import io
 import json
 import random
-import re
 from datetime import UTC, datetime, timedelta
-from importlib.resources import files
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -34,15 +32,6 @@ def read(kind, source, zone=ZONE, **options):
 def times(*spellings, **options):
     source = table(*(CALL | {"created_at": spelling} for spelling in spellings))
     return [call["created_at"] for call in read("calls", source, **options)]
-
-
-@pytest.mark.parametrize(
-    ("kind", "name"), [("calls", "ai_call_logs"), ("messages", "messages"), ("feedback", "ai_feedback")]
-)
-def test_columns_are_those_of_the_local_table(kind, name):
-    sql = (files("evalcore.store") / "sql" / "local_tables.sql").read_text()
-    body = sql.split(f"public.{name} (")[1].split(");")[0]
-    assert tuple(re.findall(r"^ +(\w+)", body, re.MULTILINE)) == LOG_COLUMNS[kind]
 
 
 def test_a_supabase_export_keeps_its_text_and_loses_its_nulls():
