@@ -72,20 +72,20 @@ def difference(previous: Sequence[Sample], current: Sequence[Sample]) -> Differe
     for side in old, new:
         for reading in side:
             reading.statements.drop_asides([repeat.statements for repeat in side], replies)
-    old_split = _intent_change(old_intents) + _disagreement(old, _changes)
-    new_split = _intent_change(new_intents) + _disagreement(new, _changes)
+    old_conflicts = _intent_change(old_intents) + _disagreement(old, _changes)
+    new_conflicts = _intent_change(new_intents) + _disagreement(new, _changes)
     rerouted = _intent_change(old_intents + new_intents)
-    if not (old_split or new_split):
+    if not (old_conflicts or new_conflicts):
         changes = rerouted + _by_majority(old, new, _changes)
-    elif clear := _despite_doubt(old, new, old_split + new_split):
-        changes, old_split, new_split = rerouted + clear, [], []
+    elif clear := _change_despite_denials(old, new, old_conflicts + new_conflicts):
+        changes, old_conflicts, new_conflicts = rerouted + clear, [], []
     else:
-        changes = new_split or old_split
+        changes = new_conflicts or old_conflicts
 
-    reworded = 1 - _likeness(old, new)
+    reworded = 1 - _similarity(old, new)
     label: Label
     if changes:
-        label = "unstable" if old_split or new_split else "content"
+        label = "unstable" if old_conflicts or new_conflicts else "content"
         size = 0.5 + (reworded + len(changes) / (1 + len(changes))) / 4
     elif old_texts == new_texts:
         label, size = "same", 0
@@ -95,8 +95,8 @@ def difference(previous: Sequence[Sample], current: Sequence[Sample]) -> Differe
         change=label,
         facts=[FactChange(kind=c.kind, before=_cut(c.before), after=_cut(c.after)) for c in changes],
         size=size,
-        previous_unstable=bool(old_split),
-        current_unstable=bool(new_split),
+        previous_unstable=bool(old_conflicts),
+        current_unstable=bool(new_conflicts),
     )
 
 
@@ -105,17 +105,17 @@ def _intent_change(intents: list[str]) -> list[_Change]:
 
 
 def _disagreement(repeats: list[_Reading], compare: _Compare) -> list[_Change]:
-    """How the repeats fall into camps. Two far-apart wordings are one camp if a third agrees with both."""
-    camp, rest = repeats[:1], repeats[1:]
-    for member in camp:
+    """What differs between the first two clusters of repeats. Two replies cluster if a third agrees with both."""
+    cluster, rest = repeats[:1], repeats[1:]
+    for member in cluster:
         agreeing = [reading for reading in rest if not compare(member, reading)]
-        camp += agreeing
+        cluster += agreeing
         rest = [reading for reading in rest if reading not in agreeing]
-    return compare(camp[0], rest[0]) if rest else []
+    return compare(cluster[0], rest[0]) if rest else []
 
 
 def _by_majority(old: list[_Reading], new: list[_Reading], compare: _Compare) -> list[_Change]:
-    """The plainest account of the change, if most pairs of replies show one: a single pair can be misread."""
+    """The shortest list of changes, if most pairs of replies show any: a single pair can be misread."""
     pairs = len(old) * len(new)
     found: list[list[_Change]] = []
     for seen, (before, after) in enumerate(product(old, new), 1):
@@ -126,9 +126,11 @@ def _by_majority(old: list[_Reading], new: list[_Reading], compare: _Compare) ->
     return min(found, key=len) if 2 * len(found) > pairs else []
 
 
-def _despite_doubt(old: list[_Reading], new: list[_Reading], splits: list[_Change]) -> list[_Change]:
+def _change_despite_denials(
+    old: list[_Reading], new: list[_Reading], conflicts: list[_Change]
+) -> list[_Change]:
     """A clear change between sides whose repeats differ only in denials that may be rewordings."""
-    if any(change.sure for change in splits) or any(
+    if any(change.sure for change in conflicts) or any(
         _disagreement(side, _sure_changes) for side in (old, new)
     ):
         return []
@@ -168,7 +170,7 @@ def _same_subject(old: _Reading, new: _Reading) -> bool:
     return len(fewer & more) >= _SAME_SUBJECT * len(fewer)
 
 
-def _likeness(old: list[_Reading], new: list[_Reading]) -> float:
+def _similarity(old: list[_Reading], new: list[_Reading]) -> float:
     before, after = (frozenset[str]().union(*(r.statements.stems for r in side)) for side in (old, new))
     return len(before & after) / len(before | after) if before or after else 1
 

@@ -15,7 +15,7 @@ _WORDS = re.compile(rf"(?:{_LETTER}++(?:(?:['’-]|(?<=\d)[.,:](?=\d)){_LETTER}+
 _SENTENCES = re.compile(r"[^.!?。\n]*+(?:[.!?。\n]+\s*)?")
 # Aligning takes a bit of memory for each pair of pieces: 32 MB at this many a side.
 _MOST_PIECES = 16_000
-# Between two changes, a match this short ("the", a comma) is chance, and leaving it unmarked is confetti.
+# Between two changes, a match this short ("the", a comma) is chance, so one mark runs across it.
 _CHANCE_MATCH_BYTES = 3
 
 
@@ -33,7 +33,7 @@ class _Block(NamedTuple):
 def word_diff(previous: str, current: str) -> tuple[list[Span], list[Span]]:
     """Each reply as spans that join to its exact text. Whitespace alone is never marked.
 
-    Very long replies are aligned by sentence first; a stretch still too long for that is marked whole.
+    Very long replies are aligned by sentence first; a passage still too long for that is marked whole.
     """
     blocks = list(_align(previous, current, [_WORDS, _SENTENCES]))
     for index in range(1, len(blocks) - 1):
@@ -50,10 +50,10 @@ def word_diff(previous: str, current: str) -> tuple[list[Span], list[Span]]:
     )
 
 
-def _align(previous: str, current: str, cuts: list[re.Pattern[str]]) -> Iterator[_Block]:
-    """Align on the finest cut that gives few enough pieces, then refine what changed."""
-    for level, cut in enumerate(cuts):
-        left, right = cut.findall(previous), cut.findall(current)
+def _align(previous: str, current: str, units: list[re.Pattern[str]]) -> Iterator[_Block]:
+    """Align by the smallest unit (words, sentences) that gives few enough pieces, then refine what changed."""
+    for level, unit in enumerate(units):
+        left, right = unit.findall(previous), unit.findall(current)
         if max(len(left), len(right)) > _MOST_PIECES:
             continue
         steps = Indel.opcodes([piece.rstrip() for piece in left], [piece.rstrip() for piece in right])
@@ -61,13 +61,13 @@ def _align(previous: str, current: str, cuts: list[re.Pattern[str]]) -> Iterator
             run = list(group)
             old = "".join(left[run[0].src_start : run[-1].src_end])
             new = "".join(right[run[0].dest_start : run[-1].dest_end])
-            yield from _align(old, new, cuts[:level]) if changed else [_Block(old, new, False)]
+            yield from _align(old, new, units[:level]) if changed else [_Block(old, new, False)]
         return
     yield _Block(previous, current, previous.split() != current.split())
 
 
 def _spans(pieces: list[Span]) -> list[Span]:
-    """Join neighbours of a kind, and end each mark on its last word."""
+    """Join neighbours that are both changed or both unchanged, and leave a mark's trailing space unmarked."""
     trimmed = []
     for span in _joined(pieces):
         words = span.text.rstrip()

@@ -74,7 +74,7 @@ class Values:
         units: dict[float | str, set[str]] = {}
         for quantity, unit in other._by_key:
             units.setdefault(quantity, set()).update(_beginnings(unit))
-        # A barer value that both replies have is taken: it cannot also stand for a fuller one.
+        # "25" can stand for "25 days", unless this reply has a plain "25" of its own to match it.
         spare = {key for key in other._by_key if key not in self._by_key}
         converted = {_converted(key) for key in spare}
         return [

@@ -15,21 +15,21 @@ _SMALLEST_SHARE = 0.005
 _SAMPLE = 1500
 # What embeddings weigh against the words, where there are any.
 _MEANING = 2.3
-# How close two communities out of five must be to join, and how fast that bar rises with their number.
+# The similarity at which two communities join when there are five, and how fast it rises with their number.
 _CLOSE = 0.55
 _CLOSE_SLOPE = 0.2
 # Embeddings find neighbouring subjects more alike than words do.
 _MEANING_BIAS, _MEANING_ALONE_BIAS = 0.05, 0.2
-# A wording that fits its group less than this, against the upper quartile, is a straggler.
-_STRAY = 0.3
-# A word is a community's own if this share says it, of at least so many wordings.
-_OWN, _OWN_OF = 0.9, 5
+# A wording that fits its group less than this, against the upper quartile, is an outlier.
+_OUTLIER = 0.3
+# A word marks a community if this share of its wordings has it, and it has at least this many wordings.
+_OWN_SHARE, _OWN_SIZE = 0.9, 5
 
 
 def group(
     wordings: Sequence[str], repeats: Numbers, vectors: NDArray[np.float32] | None
 ) -> tuple[list[list[int]], list[int]]:
-    """The groups, largest first and each with its most typical wording first, and the stragglers.
+    """The groups, largest first and each with its most typical wording first, and the outliers.
 
     The first wordings must be a fair sample. `repeats` says how often each was asked.
     """
@@ -44,8 +44,8 @@ def group(
     parts = []
     for subject in np.unique(found):
         part = order[found[order] == subject]
-        fits = fit[part] > _STRAY * max(0.0, float(np.quantile(fit[part], 0.75)))
-        # A straggler that is asked often enough is a theme by itself.
+        fits = fit[part] > _OUTLIER * max(0.0, float(np.quantile(fit[part], 0.75)))
+        # An outlier that is asked often enough is a theme by itself.
         parts += [part[fits], *part[~fits, None]]
     parts.sort(key=lambda part: -repeats[part].sum())
     large = sum(repeats[part].sum() >= smallest for part in parts)
@@ -73,21 +73,21 @@ def _join(
 ) -> Numbers:
     """Join the closest two communities, until none are close. Modularity alone splits even one subject."""
     tables = [totals(pairs, found) for pairs in (links, same_words, same_meaning)]
-    # Among many subjects some look alike by chance. The bar is set once, or each join would ease the next.
-    bar = _CLOSE + _CLOSE_SLOPE * np.log(np.clip((np.bincount(found) > 1).sum(), 2, 20) / 5)
+    # Among many subjects some look alike by chance. The threshold is set once, or each join would ease the next.
+    threshold = _CLOSE + _CLOSE_SLOPE * np.log(np.clip((np.bincount(found) > 1).sum(), 2, 20) / 5)
     while found.max() > 0:
         sizes = np.bincount(found)
         linked, worded, meant = tables
-        close = _likeness(worded, sizes)
+        close = _similarity(worded, sizes)
         if meant.any():
             # Meaning alone can suffice: two languages share no words.
-            alike = _likeness(meant, sizes)
+            alike = _similarity(meant, sizes)
             close = np.maximum((close + alike) / 2 - _MEANING_BIAS, alike - _MEANING_ALONE_BIAS)
         close += 0.5 * _cosines(linked)
         close[_distinct(found, keys)] = 0
         np.fill_diagonal(close, 0)
         a, b = np.unravel_index(close.argmax(), close.shape)
-        if close[a, b] < bar:
+        if close[a, b] < threshold:
             break
         joined = np.arange(len(sizes))
         joined[a] = b
@@ -100,12 +100,12 @@ def _distinct(found: Numbers, keys: sparse.csr_array) -> NDArray[np.bool_]:
     """Pairs of communities that each have a word of their own: "sick leave" is not "parental leave"."""
     sizes = np.bincount(found)[:, None]
     said = (membership(found) @ keys).multiply(1 / sizes).tocsr()
-    own = (said >= _OWN).multiply(sizes >= _OWN_OF).astype(float)
-    lacks = own.sum(axis=1)[:, None] > (own @ (said > 1 - _OWN).astype(float).T).toarray()
+    own = (said >= _OWN_SHARE).multiply(sizes >= _OWN_SIZE).astype(float)
+    lacks = own.sum(axis=1)[:, None] > (own @ (said > 1 - _OWN_SHARE).astype(float).T).toarray()
     return np.asarray(lacks & lacks.T)
 
 
-def _likeness(sums: Matrix, sizes: Numbers) -> Matrix:
+def _similarity(sums: Matrix, sizes: Numbers) -> Matrix:
     """Mean similarity between two communities, against that within them."""
     # Pairing a row with itself would make small communities look tight, and so unlike any other.
     own = np.diag(np.where(sizes > 1, sizes, 0))

@@ -5,13 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from evalcore.analysis.themes.grouping import SMALLEST
-from evalcore.analysis.themes.vocabulary import UNTELLING
+from evalcore.analysis.themes.vocabulary import FILLER_WORDS
 from evalcore.analysis.themes.words import WORD, excerpt
 
 _VALUE = re.compile(r"\d+(?:[ap]m|st|nd|rd|th|e)?")
 _READ = 150
 _LONGEST = 40
-# By the number of telling words: "parental leave" beats "leave" even if only half of the group says it.
+# By the number of content words: "parental leave" beats "leave" even if only half of the group says it.
 _WORTH = {1: 1.0, 2: 2.2, 3: 2.6, 4: 2.8}
 # A single word gets a second phrase beside it, if this share of the group says that phrase.
 _SECOND = 0.25
@@ -31,10 +31,10 @@ def label(groups: Sequence[Sequence[str]]) -> list[str | None]:
         counts: Counter[str] = Counter()
         for text in read:
             said = {}
-            for phrase, telling in _phrases(text):
+            for phrase, content_words in _phrases(text):
                 # "bill" and "bills" would read as the same label.
                 key = phrase.lower().removesuffix("s")
-                said[key], worth[key] = phrase, _WORTH[telling]
+                said[key], worth[key] = phrase, _WORTH[content_words]
             for key, phrase in said.items():
                 counts[key] += 1
                 spellings[key][phrase] += 1
@@ -66,20 +66,20 @@ def _joined(phrases: list[str]) -> str:
 
 
 def _phrases(text: str) -> Iterator[tuple[str, int]]:
-    """Runs of words between punctuation, and how many of them tell. Filler comes only inside, once."""
+    """Runs of words between punctuation, and how many are content words. One filler may stand inside."""
     text = " ".join(excerpt(text).split())
     words = list(WORD.finditer(text))
-    tells = [word[0].lower() not in UNTELLING and not _VALUE.fullmatch(word[0]) for word in words]
+    is_content = [word[0].lower() not in FILLER_WORDS and not _VALUE.fullmatch(word[0]) for word in words]
     for first, opening in enumerate(words):
-        if not tells[first]:
+        if not is_content[first]:
             continue
         for last in range(first, min(first + len(_WORTH), len(words))):
             phrase = text[opening.start() : words[last].end()]
-            telling = sum(tells[first : last + 1])
+            content_words = sum(is_content[first : last + 1])
             broken = last > first and text[words[last - 1].end() : words[last].start()].strip()
-            if broken or len(phrase) > _LONGEST or telling < last - first:
+            if broken or len(phrase) > _LONGEST or content_words < last - first:
                 break
-            if tells[last]:
+            if is_content[last]:
                 # The capital that opens a question is no part of the word's spelling.
                 opens = first == 0 and opening[0].istitle()
-                yield phrase[0].lower() + phrase[1:] if opens else phrase, telling
+                yield phrase[0].lower() + phrase[1:] if opens else phrase, content_words
