@@ -67,7 +67,7 @@ def _show(out: Output, comparison: "Comparison", failing: dict[str, list[str]]) 
         (
             [
                 f"{pair.case}\n{pair.change}{', approved' if pair.approved else ''}",
-                _story(pair, failing.get(pair.case, [])),
+                _differences(pair, failing.get(pair.case, [])),
             ]
             for pair in comparison.pairs
             if pair.change != "same" or pair.case in failing
@@ -80,7 +80,7 @@ def _show(out: Output, comparison: "Comparison", failing: dict[str, list[str]]) 
         out.line(f"Verdicts: {verdicts}.")
 
 
-def _story(pair: "Pair", objections: list[str]) -> str:
+def _differences(pair: "Pair", objections: list[str]) -> str:
     lines = [shortened(pair.name)]
     if pair.previous != pair.current:
         lines += [

@@ -16,7 +16,7 @@ Show = Callable[[int, int, str], None]
 
 @contextmanager
 def if_slow(remark: str) -> Iterator[Callable[[], None]]:
-    """Says what is going on once it has taken a second. Call what it yields to keep it quiet after all."""
+    """Says what is going on once it has taken a second. Yields a function that cancels the remark."""
     timer = threading.Timer(1, note, [remark])
     timer.daemon = True
     timer.start()

@@ -57,24 +57,17 @@ def export(
     as_json: Json = False,
 ) -> None:
     """Write calls, feedback, issues, cases or results to a file."""
-    from evalcore.exports.tables import FILTERS, Selection
+    from evalcore.models.selection import FILTERS, Selection
 
     allowed = [_OPTIONS.get(field, f"--{field}") for field in FILTERS[subject] if field != "ids"]
     given = {"--text": text, "--intent": intent, "--suite": suite, "--run": run, "--base": base}
-    used = {name: value is not None for name, value in given.items()} | {
-        "--in": place != "question",
-        "--negative": negative,
-    }
-    for name in used:
-        if used[name] and name not in allowed:
+    given |= {"--in": None if place == "question" else place, "--negative": "on" if negative else None}
+    for name, value in given.items():
+        if value is not None and name not in allowed:
             raise InputError(f"{name} does not filter {subject}.", f"Choose from {', '.join(allowed)}.")
     with opened(as_json) as (workspace, out), if_slow(f"Writing {file}…"):
-        window = window_of(workspace, days, first, last)
-        if window and (subject == "cases" or run):
-            note(f"The window has no effect on {'one run' if run else 'cases'}.")
-            window = None
         chosen = Selection(
-            window=window,
+            window=window_of(workspace, days, first, last),
             text=text or "",
             place=place,
             intent=intent,

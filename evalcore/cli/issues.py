@@ -12,15 +12,7 @@ from evalcore.cli.opening import opened
 from evalcore.cli.options import Days, Excel, From, Intent, Json, To, Yes, window_of
 from evalcore.cli.output import Output, save_file
 from evalcore.cli.streams import note
-from evalcore.display.wording import (
-    FEWEST_FOR_A_RATE,
-    counted,
-    left_out,
-    partial_before,
-    rate_of,
-    short_names,
-    shortened,
-)
+from evalcore.display.wording import FEWEST_FOR_A_RATE, counted, rate_of, short_names, shortened
 from evalcore.errors import InputError
 
 if TYPE_CHECKING:
@@ -41,7 +33,7 @@ def issues(
     with opened(as_json) as (workspace, out):
         report = workspace.issues(window_of(workspace, days, first, last))
         if csv:
-            from evalcore.exports.tables import Selection
+            from evalcore.models.selection import Selection
 
             chosen = Selection(window=report.window)
             save_file(
@@ -52,6 +44,8 @@ def issues(
 
 
 def _show_issues(out: Output, report: "IssueReport") -> None:
+    from evalcore.display.sentences import left_out, partial_before
+
     out.line(f"{report.from_} to {report.to} ({report.timezone})")
     names = short_names((issue.intent for issue in report.intents), 40)
     diagnosed = any(issue.latest_diagnosis for issue in report.intents)

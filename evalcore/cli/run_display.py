@@ -20,12 +20,15 @@ _MOST_SHOWN = 20
 def watching() -> Iterator[Callable[["Run"], None]]:
     """Names the run as soon as it exists, so that it can be resumed or cancelled whatever happens next."""
     show: Show | None = None
-    with if_slow("Waiting for the agent, or for an earlier worker to let go…") as begun, ExitStack() as stack:
+    with (
+        if_slow("Waiting for the agent, or for an earlier worker to let go…") as stop_waiting,
+        ExitStack() as stack,
+    ):
 
         def watch(run: "Run") -> None:
             nonlocal show
             if show is None:
-                begun()
+                stop_waiting()
                 note(
                     f"Run {run.id}: {counted(run.cases, 'case')}. If it is cut off: evalcore run --resume {run.id}"
                 )
@@ -45,10 +48,10 @@ def show_run(out: Output, report: "RunReport", failed: dict[str, list[str]]) -> 
             return [result.case, "check failed", "\n".join(map(shortened, failed[result.case]))]
         return [result.case or "", result.status, result.error or shortened(result.reply)]
 
-    troubled_first = sorted(
+    failures_first = sorted(
         report.results, key=lambda result: result.status == "ok" and result.case not in failed
     )
-    out.table(["Case", "Status", "Reply or cause"], map(row, troubled_first[:_MOST_SHOWN]))
+    out.table(["Case", "Status", "Reply or cause"], map(row, failures_first[:_MOST_SHOWN]))
     if (more := len(report.results) - _MOST_SHOWN) > 0:
         out.line(f"… and {more:,} more, which --json gives.")
     summary = report.summary

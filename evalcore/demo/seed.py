@@ -17,8 +17,9 @@ from evalcore.settings import Settings
 from evalcore.store.client import Store
 from evalcore.suites.cases import add_cases
 from evalcore.suites.compare import compare
+from evalcore.suites.reruns import rerun_turns
 from evalcore.suites.review import judge
-from evalcore.suites.runs import rerun_turns, run_cases
+from evalcore.suites.runs import run_cases
 
 _T = TypeVar("_T")
 
