@@ -19,12 +19,12 @@ class Colours:
 
     def __init__(self, intents: Iterable[str]) -> None:
         self._given: dict[str, str] = {}
-        self._given = self._distinct(sorted(name for name in intents if not _is_stand_in(name)))
+        self._given = self._distinct(sorted(name for name in intents if not _is_placeholder(name)))
 
     def __call__(self, intent: str | None) -> str:
         if intent is None:
             return GREY
-        return self._given.get(intent) or (GREY if _is_stand_in(intent) else _PALETTE[_hashed(intent)])
+        return self._given.get(intent) or (GREY if _is_placeholder(intent) else _PALETTE[_hashed(intent)])
 
     def apart(self, intents: Iterable[str]) -> "Colours":
         """For one chart: an intent whose colour an earlier one has gets a free one."""
@@ -40,7 +40,7 @@ class Colours:
         return given
 
 
-def _is_stand_in(intent: str) -> bool:
+def _is_placeholder(intent: str) -> bool:
     return intent in ("(no intent)", "(unmatched)")
 
 

@@ -10,7 +10,8 @@ from evalcore.models.issues import Fix, Issue, IssueReport
 from evalcore.models.window import Window
 
 MOST_SERIES = 5
-_DAYS_DRAWN_SINGLY = 120
+_MOST_STEPS = 120
+# From this many ratings a day, a short window's daily rate needs no smoothing.
 _ENOUGH_A_DAY = 100
 # As many labels as fit side by side on a phone.
 _MOST_LABELS = 16
@@ -59,7 +60,7 @@ class Mark(NamedTuple):
 def timeline(report: IssueReport, issues: Sequence[Issue]) -> Timeline:
     """The first few issues that have thumbs-down each on their own, and all the others as one."""
     days = report.window.days
-    step = 1 if len(days) <= _DAYS_DRAWN_SINGLY else 7 * (1 + len(days) // (7 * _DAYS_DRAWN_SINGLY))
+    step = 1 if len(days) <= _MOST_STEPS else 7 * (1 + len(days) // (7 * _MOST_STEPS))
     steps = [slice(at, at + step) for at in range(0, len(days), step)]
 
     def series(intent: str | None, members: Sequence[Issue]) -> Series:

@@ -30,7 +30,7 @@ from evalcore.suites.review import verdicts_on
 _Page = Sequence[Sequence[Any]]
 
 ROWS_A_REQUEST = 2_500
-_CELLS: dict[object, Kind] = {
+_KIND_OF_TYPE: dict[object, Kind] = {
     str: "text",
     int: "integer",
     float: "number",
@@ -51,8 +51,8 @@ def export(
     """Stream to a .csv, .xlsx or .jsonl file. A failure leaves no half file."""
     selection = selection or Selection()
     columns, pages = _table_of(scope, subject, selection)
-    written = writer.save(Path(path), columns, _one_ahead(pages), zone=scope.zone, excel=excel)
-    return Written(rows=written.rows, notices=written.notices + _remarks(scope, subject, selection))
+    written = writer.save(Path(path), columns, _prefetched(pages), zone=scope.zone, excel=excel)
+    return Written(rows=written.rows, notices=written.notices + _notices(scope, subject, selection))
 
 
 def export_bytes(
@@ -61,7 +61,7 @@ def export_bytes(
     """The same in memory, for a download."""
     columns, pages = _table_of(scope, subject, selection)
     stream = BytesIO()
-    notices = _remarks(scope, subject, selection)
+    notices = _notices(scope, subject, selection)
 
     def capped() -> Iterator[_Page]:
         room = most_rows
@@ -71,11 +71,11 @@ def export_bytes(
                 notices.append(f"The file holds only the first {most_rows:,} rows.")
                 return
 
-    written = writer.write(stream, format, columns, _one_ahead(capped()), zone=scope.zone, excel=excel)
+    written = writer.write(stream, format, columns, _prefetched(capped()), zone=scope.zone, excel=excel)
     return stream.getvalue(), Written(rows=written.rows, notices=notices + written.notices)
 
 
-def _remarks(scope: Scope, subject: Subject, chosen: Selection) -> list[str]:
+def _notices(scope: Scope, subject: Subject, chosen: Selection) -> list[str]:
     """Where the file holds more or fewer rows than its filters suggest."""
     if chosen.window and (subject == "cases" or chosen.run):
         return [f"The window has no effect on {'one run' if chosen.run else 'cases'}."]
@@ -115,7 +115,7 @@ def _table_of(scope: Scope, subject: Subject, chosen: Selection) -> tuple[Sequen
 def _columns(row: type) -> list[Column]:
     """The field `from_: int | None` gives the column "from", of integers."""
     return [
-        Column(name.rstrip("_"), _CELLS[(get_args(hint) or [hint])[0]])
+        Column(name.rstrip("_"), _KIND_OF_TYPE[(get_args(hint) or [hint])[0]])
         for name, hint in get_type_hints(row).items()
     ]
 
@@ -169,7 +169,7 @@ def _result_rows(comparison: Comparison, ids: Sequence[str] | None) -> Iterator[
             yield ResultRow(**{name: cells[name] for name in ResultRow._fields})
 
 
-def _one_ahead(pages: Iterator[_Page]) -> Iterator[_Page]:
+def _prefetched(pages: Iterator[_Page]) -> Iterator[_Page]:
     """Lets the database work on the next page while this one is written."""
     with ThreadPoolExecutor(1) as thread:
         coming = thread.submit(next, pages, None)

@@ -13,7 +13,7 @@ Json = NewType("Json", object)
 class CallRow(NamedTuple):
     """The store fills in the columns that it is asked for, and a search asks for the first five."""
 
-    id: str
+    id: str | None
     created_at: Timestamp
     intent: str | None
     question: str | None

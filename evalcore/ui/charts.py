@@ -19,7 +19,7 @@ from evalcore.ui.session import App
 MOST_BARS = 10
 _HEIGHT = 290
 _NAME_LENGTH = 22
-_DAY = 86_400_000
+_DAY_MS = 86_400_000
 _CONFIG = {"displayModeBar": False, "scrollZoom": False}
 _HOVER = "%{customdata}<extra></extra>"
 _SIGNS = {"fix": ("✓", "fixed"), "release": ("◆", "agent changed")}
@@ -42,7 +42,7 @@ def ranked(app: App, report: IssueReport, by_rate: bool) -> str | None:
         for i in issues
     ]
     names, long_names = _names(report, _NAME_LENGTH), _names(report, 60)
-    # The most thumbs-down choose first, so that they look as they do in the chart beside this one.
+    # Colours are given out by count, also when ranked by rate, so that they match the chart beside this one.
     by_count = sorted(issues, key=report.intents.index)
     colours = colours_of(app, report.intents).apart(issue.intent for issue in by_count)
     row = {
@@ -119,7 +119,7 @@ def over_time(app: App, report: IssueReport, issues: Sequence[Issue], by_rate: b
         showlegend=len(issues) > 1,
         legend={"orientation": "h", "y": 0, "yref": "container", "traceorder": "normal", "font_size": 12},
         xaxis={"type": "date", "tickformat": "%-d %b" if report.window.length <= 366 else "%b %Y"}
-        | ({"dtick": _DAY} if report.window.length <= 8 else {}),
+        | ({"dtick": _DAY_MS} if report.window.length <= 8 else {}),
         yaxis={"rangemode": "tozero", "tickformat": ".2~%" if by_rate else ",d"}
         | ({"dtick": 1} if highest <= 5 and not by_rate else {}),
     )
@@ -140,8 +140,8 @@ def _bars(line: Timeline, series: Series) -> dict[str, Any]:
         "type": "bar",
         "x": [span.first for span in line.spans],
         "y": series.negative,
-        "offset": -0.425 * _DAY,
-        "width": [0.85 * _DAY * span.length for span in line.spans],
+        "offset": -0.425 * _DAY_MS,
+        "width": [0.85 * _DAY_MS * span.length for span in line.spans],
         "marker_pattern_shape": ["/" if span.length < line.step else "" for span in line.spans],
     }
 

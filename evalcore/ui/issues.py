@@ -16,7 +16,7 @@ from evalcore.ui.export import Offer, export_button
 from evalcore.ui.session import App, attempt, done, forget_cached
 from evalcore.ui.turn import turn_panel
 
-# A click's worth: the page waits for these, where `evalcore diagnose` takes any number.
+# Few, since the page waits for them. `evalcore diagnose` takes any number.
 _MOST_DIAGNOSES = 40
 
 

@@ -16,12 +16,12 @@ WINDOW = Window(date(2026, 6, 1), date(2026, 6, 20))
 DATES = ("--from", WINDOW.first, "--to", WINDOW.last)
 
 
-def releases(team, calls_a_day, traits, **status):
-    """`traits(days)` gives a call's columns from the days since the window began, a fraction included."""
-    moments = [day + (n + 0.5) / calls_a_day / 2 + 0.25 for day in range(20) for n in range(calls_a_day)]
+def releases(team, calls_a_day, columns, **status):
+    """`columns(days)` gives a call's columns from the days since the window began, a fraction included."""
+    offsets = [day + (n + 0.5) / calls_a_day / 2 + 0.25 for day in range(20) for n in range(calls_a_day)]
     rows = (
-        {"id": f"{n:032x}", "created_at": FIRST + timedelta(days)} | traits(days)
-        for n, days in enumerate(moments)
+        {"id": f"{n:032x}", "created_at": FIRST + timedelta(days)} | columns(days)
+        for n, days in enumerate(offsets)
     )
     team.insert("ai_call_logs", *rows)
     app = team.connect()
@@ -35,13 +35,13 @@ def prompt(days, *lines):
 
 @pytest.mark.parametrize("calls_a_day", [8, 200])
 def test_a_new_version_model_or_prompt_line_is_marked_on_its_day(team, calls_a_day):
-    def traits(days):
+    def columns(days):
         lines = ["Be brief."] * (days > 8.5) + ["Cite sources."] * (days < 15.5)
         versions = {"agent": "v2" if days > 4.5 else "v1", "model": "large" if days > 12 else "small"}
         return versions | {"system_prompt": prompt(days, *lines)}
 
     pieces = {"estimated_rows": {"calls": 5_000_000}, "call_span": (FIRST, FIRST + timedelta(20))}
-    assert releases(team, calls_a_day, traits, **pieces) == [
+    assert releases(team, calls_a_day, columns, **pieces) == [
         (5, "version v2"),
         (9, "a new prompt"),
         (13, "model large"),
@@ -50,17 +50,17 @@ def test_a_new_version_model_or_prompt_line_is_marked_on_its_day(team, calls_a_d
 
 
 def test_a_changed_line_is_one_mark_and_a_rollback_another(direct_team):
-    def traits(days):
+    def columns(days):
         return {"system_prompt": prompt(days, "Be formal." if 5.5 < days < 12 else "Be kind.")}
 
-    assert releases(direct_team, 30, traits) == [(6, "a new prompt"), (13, "a new prompt")]
+    assert releases(direct_team, 30, columns) == [(6, "a new prompt"), (13, "a new prompt")]
 
 
 def test_dates_names_and_a_steady_mix_of_models_are_no_release(direct_team):
-    def traits(days):
+    def columns(days):
         return {"model": f"model {int(days * 997) % 3}", "system_prompt": prompt(days)}
 
-    assert releases(direct_team, 30, traits) == []
+    assert releases(direct_team, 30, columns) == []
 
 
 def test_documents_are_named_by_whatever_the_log_holds(team):

@@ -55,9 +55,9 @@ def test_issues_equal_a_recount_whole_and_in_pieces(logs):
         assert_equals_recount(app.issues(WINDOW, status=app.status().model_copy(update=huge)), recount)
 
 
-@pytest.mark.parametrize("stride", [30_000, 70])
-def test_each_thumbs_down_has_the_log_that_a_recount_gives_it(logs, stride, monkeypatch):
-    monkeypatch.setattr("evalcore.logs.ratings.RATINGS_A_REQUEST", stride)
+@pytest.mark.parametrize("page_size", [30_000, 70])
+def test_each_thumbs_down_has_the_log_that_a_recount_gives_it(logs, page_size, monkeypatch):
+    monkeypatch.setattr("evalcore.logs.ratings.RATINGS_A_REQUEST", page_size)
     TRAFFIC.load(logs)
     for org, intent in ((None, None), (ORGS[0], None), (None, "leave"), (ORGS[1], "(unmatched)")):
         expected = [

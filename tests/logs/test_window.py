@@ -32,7 +32,7 @@ def test_the_previous_window_is_as_long_and_stops_at_this_time_of_day(zone):
         now = datetime(2026, 1, 1, tzinfo=UTC) + timedelta(minutes=chance.randrange(365 * 1440))
         local, days = now.astimezone(zone), chance.choice([1, 7, 30, 90])
         window = Window.ending(local.date(), days)
-        start, end = (moment.astimezone(zone) for moment in window.previous_bounds(now, zone))
+        start, end = (bound.astimezone(zone) for bound in window.previous_bounds(now, zone))
         assert start.date() == local.date() - timedelta(2 * days - 1)
         assert (end.date(), end.time()) == (local.date() - timedelta(days), local.time())
         assert window.previous_bounds(now + timedelta(2), zone)[1] == window.day_starts(zone)[0]
