@@ -165,7 +165,7 @@ def _result_rows(comparison: Comparison, ids: Sequence[str] | None) -> Iterator[
         for field in ("verdict", "note", "reviewer"):
             shared[field] = "\n".join(getattr(verdict, field) for verdict in verdicts.get(pair.case, []))
         for result in pair.current_side.results:
-            cells = shared | result.model_dump(mode="json")
+            cells = result.model_dump(mode="json") | shared
             yield ResultRow(**{name: cells[name] for name in ResultRow._fields})
 
 

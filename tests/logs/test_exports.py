@@ -7,6 +7,7 @@ import pytest
 
 from evalcore import Selection, Window
 from evalcore.errors import NotFoundError
+from evalcore.models.log_fields import FIELDS
 from tests.logs.recount import Recount, age, day_of
 from tests.logs.traffic import ORGS, random_traffic
 
@@ -70,6 +71,14 @@ def test_exports_of_calls_feedback_and_issues_equal_a_recount(logs, tmp_path, mo
         [row] = read_jsonl(path)
         assert (row["negative"], row["positive"]) == (votes.count("negative"), votes.count("positive"))
         assert (row["from"], row["to"], row["timezone"]) == ("2026-03-01", "2026-03-31", "Europe/Amsterdam")
+
+
+def test_an_export_of_calls_has_a_column_for_every_field_of_the_logs(direct_team, tmp_path):
+    direct_team.turn("Well?")
+    direct_team.connect().export("calls", tmp_path / "calls.csv")
+    renamed = {"user_message": "question", "response_text": "reply"}
+    [call] = read_csv(tmp_path / "calls.csv")
+    assert set(call) == {renamed.get(field.name, field.name) for field in FIELDS["calls"]}
 
 
 def test_long_text_quotes_and_accents_reach_a_csv_whole(team, tmp_path):
