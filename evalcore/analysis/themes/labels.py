@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from evalcore.analysis.themes.grouping import SMALLEST
-from evalcore.analysis.themes.vocabulary import FILLER_WORDS
+from evalcore.analysis.themes.vocabulary import STOP_WORDS
 from evalcore.analysis.themes.words import WORD, excerpt
 
 _VALUE = re.compile(r"\d+(?:[ap]m|st|nd|rd|th|e)?")
@@ -69,7 +69,7 @@ def _phrases(text: str) -> Iterator[tuple[str, int]]:
     """Runs of words between punctuation, and how many are content words. One filler may stand inside."""
     text = " ".join(excerpt(text).split())
     words = list(WORD.finditer(text))
-    is_content = [word[0].lower() not in FILLER_WORDS and not _VALUE.fullmatch(word[0]) for word in words]
+    is_content = [word[0].lower() not in STOP_WORDS and not _VALUE.fullmatch(word[0]) for word in words]
     for first, opening in enumerate(words):
         if not is_content[first]:
             continue

@@ -51,4 +51,4 @@ _VAGUE = {
 
 COURTESY = frozenset(" ".join(_COURTESY.values()).split())
 FILLER = COURTESY | frozenset(" ".join(_GRAMMAR.values()).split())
-FILLER_WORDS = FILLER | frozenset(" ".join(_VAGUE.values()).split())
+STOP_WORDS = FILLER | frozenset(" ".join(_VAGUE.values()).split())

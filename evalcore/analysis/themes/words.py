@@ -8,7 +8,7 @@ from zlib import crc32
 import numpy as np
 from scipy import sparse
 
-from evalcore.analysis.themes.vocabulary import COURTESY, FILLER, FILLER_WORDS
+from evalcore.analysis.themes.vocabulary import COURTESY, FILLER, STOP_WORDS
 
 _REFERENCE = re.compile(r"\d{5,}")
 _ENDS = 250
@@ -52,10 +52,10 @@ def features(wordings: Sequence[str]) -> sparse.csr_array:
 
 
 def keywords(wordings: Sequence[str]) -> sparse.csr_array:
-    """A row for each wording, with a one for the beginning of each word that tells."""
+    """A row for each wording, with a one for the beginning of each content word."""
     stems: dict[str, int] = {}
-    telling = ([word[:5] for word in text.split() if word not in FILLER_WORDS] for text in wordings)
-    used = [{stems.setdefault(stem, len(stems)) for stem in row} for row in telling]
+    content_words = ([word[:5] for word in text.split() if word not in STOP_WORDS] for text in wordings)
+    used = [{stems.setdefault(stem, len(stems)) for stem in row} for row in content_words]
     return _marked(used, len(stems))
 
 
