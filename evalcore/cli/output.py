@@ -81,15 +81,20 @@ class Output:
         for row in cells:
             table.add_row(*map(Text, row))
 
-        console = Console(file=self._stream)
-        known_width = self._stream.isatty() or os.environ.get("COLUMNS", "").isdecimal()
-        console.width = max(console.width if known_width else _WIDTH_IN_A_FILE, fixed + _NARROWEST_PROSE)
+        console = Console(file=self._stream, width=max(self._columns(), fixed + _NARROWEST_PROSE))
         with console.capture() as drawn:
             console.print(table)
         write(self._stream, "".join(line.rstrip() + "\n" for line in drawn.get().splitlines()))
 
     def time(self, timestamp: datetime) -> str:
         return f"{timestamp.astimezone(self._settings.timezone):%Y-%m-%d %H:%M}"
+
+    def _columns(self) -> int:
+        if (asked := os.environ.get("COLUMNS", "")).isdecimal():
+            return int(asked)
+        # Not shutil's, which asks descriptor 1, and that is standard error by now.
+        measured = self._stream.isatty() and os.get_terminal_size(self._stream.fileno()).columns
+        return measured or _WIDTH_IN_A_FILE
 
 
 def heading(settings: "Settings", source: "Source") -> str:

@@ -20,15 +20,12 @@ _MOST_SHOWN = 20
 def watching() -> Iterator[Callable[["Run"], None]]:
     """Names the run as soon as it exists, so that it can be resumed or cancelled whatever happens next."""
     show: Show | None = None
-    with (
-        if_slow("Waiting for the agent, or for an earlier worker to let go…") as stop_waiting,
-        ExitStack() as stack,
-    ):
+    with if_slow("Waiting for the agent, or for an earlier worker to let go…") as begun, ExitStack() as stack:
 
         def watch(run: "Run") -> None:
             nonlocal show
             if show is None:
-                stop_waiting()
+                begun()
                 note(
                     f"Run {run.id}: {counted(run.cases, 'case')}. If it is cut off: evalcore run --resume {run.id}"
                 )
