@@ -1,56 +1,77 @@
 """Rebuilding a call or a rating as a turn, with its history."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Sequence
+from typing import Any
 
+from evalcore.display.wording import name_for
 from evalcore.errors import InputError, NotFoundError
-from evalcore.models.calls import Turn
+from evalcore.models.calls import LoggedTurn
+from evalcore.models.copies import Snapshot, TurnCopy
 from evalcore.scope import Scope
+from evalcore.store.api import turns as api
 from evalcore.store.client import Store
-
-if TYPE_CHECKING:
-    pass
 
 _TURNS_A_REQUEST = 500
 
 
-def get_turn(scope: Scope, *, call: str | None = None, feedback: str | None = None) -> Turn:
+def get_turn(scope: Scope, *, call: str | None = None, feedback: str | None = None) -> LoggedTurn:
     """One call, or one feedback row, with its history."""
-    if (call is None) == (feedback is None):
-        raise InputError("A turn is named by a call or by a feedback row.", "Give exactly one of the two.")
-    return get_turns(
-        scope, calls=[call] if call is not None else [], feedback=[feedback] if call is None else []
-    )[0]
+    if call is not None and feedback is None:
+        return get_turns(scope, calls=[call])[0]
+    if feedback is not None and call is None:
+        return get_turns(scope, feedback=[feedback])[0]
+    raise InputError("A turn is named by a call or by a feedback row.", "Give exactly one of the two.")
 
 
-def get_turns(
-    scope: Scope, *, calls: Sequence[str | None] = (), feedback: Sequence[str | None] = ()
-) -> list[Turn]:
-    found: list[Turn] = []
-    for kind, noun, given in (("calls", "call", calls), ("feedback", "feedback row", feedback)):
-        ids = list(dict.fromkeys(str(id).strip() for id in given))
-        for start in range(0, len(ids), _TURNS_A_REQUEST):
-            batch = ids[start : start + _TURNS_A_REQUEST]
-            rows = _turn_rows(scope, kind, batch)
-            known = {row["call_id"] if kind == "calls" else row["rating"]["id"] for row in rows}
-            for id in batch if len(rows) < len(batch) else ():
-                # It may be another spelling of an id that was found, such as a uuid in capitals.
-                if id not in known and not (rows and _turn_rows(scope, kind, [id])):
-                    raise NotFoundError(
-                        f"There is no {noun} {id[:80]}.",
-                        "Check the id, and that it belongs to this source and organisation.",
-                    )
-            found += map(Turn.model_validate, rows)
+def get_turns(scope: Scope, *, calls: Sequence[str] = (), feedback: Sequence[str] = ()) -> list[LoggedTurn]:
+    store, history = scope.store, scope.settings.history_limit
+    return [
+        *_find_all("call", calls, lambda ids: api.turns(store, history=history, calls=ids)),
+        *_find_all("feedback row", feedback, lambda ids: api.turns(store, history=history, feedback=ids)),
+    ]
+
+
+def _find_all(
+    noun: str, given: Sequence[str], find: Callable[[list[str]], list[LoggedTurn]]
+) -> list[LoggedTurn]:
+    ids = list(dict.fromkeys(str(id).strip() for id in given))
+    found: list[LoggedTurn] = []
+    for start in range(0, len(ids), _TURNS_A_REQUEST):
+        batch = ids[start : start + _TURNS_A_REQUEST]
+        turns = find(batch)
+        known = {turn.call_id if noun == "call" else turn.feedback_id for turn in turns}
+        for id in batch if len(turns) < len(batch) else ():
+            # It may be another spelling of an id that was found, such as a uuid in capitals.
+            if id not in known and not (turns and find([id])):
+                raise NotFoundError(
+                    f"There is no {noun} {id[:80]}.",
+                    "Check the id, and that it belongs to this source and organisation.",
+                )
+        found += turns
     return found
 
 
-def _turn_rows(scope: Scope, kind: str, ids: list[str]) -> Any:
-    return scope.store.call("turns", history=scope.settings.history_limit, **{kind: ids})
+def copy_of(turn: LoggedTurn) -> TurnCopy:
+    """What a case or a rerun keeps of a turn."""
+    comment = turn.rating.comment if turn.rating else None
+    return TurnCopy(
+        **dict(turn.origin),
+        name=name_for(turn.question or ""),
+        inbound_text=turn.question,
+        conversation_history=turn.history,
+        history_state=turn.history_state,
+        production=Snapshot.of(turn.production, person_name=turn.person_name, comment=comment),
+    )
 
 
-def not_erased(store: Store, turns: list[Turn]) -> list[Turn]:
+def not_erased(store: Store, turns: list[LoggedTurn]) -> list[LoggedTurn]:
     """The turns that may still be copied. If erasure leaves none, that is an error."""
-    erased = store.call("erased", copies=[traces_of(turn) for turn in turns])
+    # Of production's side only the time matters, and thousands of prompts would not fit one request.
+    copies = [
+        copy_of(turn).model_copy(update={"production": Snapshot(created_at=turn.production.created_at)})
+        for turn in turns
+    ]
+    erased = store.call("erased", copies=copies)
     if turns and all(erased):
         raise InputError(
             "This holds words that have been erased from evalcore, so they are not copied again.",
@@ -59,11 +80,5 @@ def not_erased(store: Store, turns: list[Turn]) -> list[Turn]:
     return [turn for turn, is_erased in zip(turns, erased, strict=True) if not is_erased]
 
 
-def traces_of(turn: Turn) -> dict[str, Any]:
-    """All by which the store tells whose words a turn holds."""
-    return turn.model_dump(include={"org_id", "person_id", "person_name", "conversation_id"}) | {
-        "source_log_id": turn.call_id,
-        "feedback_id": turn.rating and turn.rating.id,
-        "conversation_history": turn.history,
-        "production": {"created_at": turn.production.created_at},
-    }
+def traces_of(turn: LoggedTurn) -> dict[str, Any]:
+    return copy_of(turn).model_dump()

@@ -1,12 +1,12 @@
 """Calls and ratings, as production logged them."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Literal
 
+from evalcore.models import turns
 from evalcore.models.base import Model
-from evalcore.models.cases import HistoryState
-from evalcore.models.results import Result
-from evalcore.models.turns import Message
+from evalcore.models.copies import Origin, Snapshot
+from evalcore.models.turns import HistoryState, Message
 
 Place = Literal["question", "reply", "all"]
 
@@ -37,23 +37,31 @@ class Rating(Model):
     """What was rated, where the call that this rating is shown with logged another reply."""
 
 
-class Turn(Model):
-    call_id: str | None
-    """None for a rating that matches no log."""
+class LoggedTurn(Origin):
+    """A turn from production, with whose it is and how it was rated."""
+
     created_at: datetime | None
-    org_id: str | None
-    conversation_id: str | None
-    person_id: str | None
-    person_name: str | None
-    department: str | None
-    question: str | None
-    history: list[Message]
+    """Of the call, or else of its rating."""
     history_state: HistoryState
-    production: Result
+    production: turns.Turn
     rating: Rating | None
 
-    def as_production(self) -> dict[str, Any]:
-        """What a case or a rerun keeps of this turn, so that it outlives the log."""
+    @property
+    def call_id(self) -> str | None:
+        """None for a rating that matches no log."""
+        return self.source_log_id
+
+    @property
+    def question(self) -> str | None:
+        return self.production.question
+
+    @property
+    def history(self) -> list[Message]:
+        return self.production.history
+
+    def as_production(self) -> Snapshot:
         comment = self.rating.comment if self.rating else None
-        kept = {"question": self.question, "person_name": self.person_name, "comment": comment}
-        return self.production.model_dump(mode="json", exclude_defaults=True) | kept
+        return Snapshot.of(self.production, person_name=self.person_name, comment=comment)
+
+
+Turn = LoggedTurn

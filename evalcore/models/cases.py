@@ -1,16 +1,14 @@
 """Test cases."""
 
 from datetime import datetime
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 from pydantic import Field, model_validator
 
 from evalcore.models.base import Model
-from evalcore.models.turns import Message, read_history
+from evalcore.models.turns import HistoryState, Message, read_history
 
 MAX_SUITE_NAME = 200
-
-HistoryState = Literal["whole", "cut", "missing", "unreadable"]
 
 
 class Checks(Model):

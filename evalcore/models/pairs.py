@@ -6,9 +6,8 @@ from typing import Literal
 from pydantic import Field
 
 from evalcore.models.base import Model
-from evalcore.models.cases import HistoryState
-from evalcore.models.results import Result, Run
-from evalcore.models.turns import Message
+from evalcore.models.results import Run
+from evalcore.models.turns import HistoryState, Message, Turn
 
 Change = Literal["same", "wording", "content", "unstable", "error", "added", "removed", "unsent"]
 Kind = Literal["number", "amount", "date", "time", "link", "negation", "intent", "refusal", "subject"]
@@ -47,12 +46,12 @@ class Side(Model):
     key: str
     """A run's id, `production`, or `reference <result id>`."""
     question: str | None
-    results: list[Result]
-    shown: Result | None = None
+    results: list[Turn]
+    shown: Turn | None = None
     """The reply that stands for the side's repeats, and is judged."""
 
     @property
-    def replies(self) -> list[Result]:
+    def replies(self) -> list[Turn]:
         return [result for result in self.results if result.status == "ok"]
 
     @property

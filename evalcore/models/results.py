@@ -4,31 +4,12 @@ from datetime import datetime
 from typing import Literal
 
 from evalcore.models.base import Model
-from evalcore.models.turns import Retrieved
+from evalcore.models.turns import Turn
 
 RunKind = Literal["suite", "rerun", "adopted"]
 
 
-class Result(Model):
-    """One answer of the agent, or its failure to give one. What production answered has no id."""
-
-    id: str | None = None
-    case: str | None = None
-    repeat: int = 1
-    status: Literal["ok", "error", "timeout"] = "ok"
-    reply: str | None = None
-    error: str | None = None
-    latency_ms: int | None = None
-    """From request to answer, as evalcore measured it."""
-    agent_latency_ms: int | None = None
-    """As the agent reported it, which is what production logs too."""
-    tokens: int | None = None
-    intent: str | None = None
-    model: str | None = None
-    system_prompt: str | None = None
-    retrieved: Retrieved = None
-    agent_version: str | None = None
-    created_at: datetime | None = None
+Result = Turn
 
 
 class Run(Model):

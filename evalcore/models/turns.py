@@ -3,7 +3,9 @@
 import json
 from collections.abc import Callable
 from contextlib import suppress
+from datetime import datetime
 from functools import cache
+from operator import not_
 from typing import Annotated, Any, Literal
 
 from pydantic import (
@@ -18,6 +20,8 @@ from pydantic import (
 from pydantic.alias_generators import to_camel
 
 from evalcore.models.base import Model
+
+HistoryState = Literal["whole", "cut", "missing", "unreadable"]
 
 
 class Message(Model):
@@ -74,6 +78,34 @@ def _document(entry: Any) -> Document:
 
 
 Retrieved = Annotated[list[Document] | None, BeforeValidator(_documents)]
+
+
+class Turn(Model):
+    """A question, and the agent's reply or its failure to give one: in production, a replay or a reference."""
+
+    id: str | None = None
+    case: str | None = None
+    repeat: int = 1
+    """These three say which result of a run it is. A turn from production has no id and no case."""
+    question: str | None = None
+    history: Annotated[list[Message], BeforeValidator(lambda stored: read_history(stored) or [])] = Field(
+        default_factory=list, exclude_if=not_
+    )
+    """Like the prompt, it is left out where all turns of a run are read at once."""
+    status: Literal["ok", "error", "timeout"] = "ok"
+    reply: str | None = None
+    error: str | None = None
+    latency_ms: int | None = None
+    """From request to answer, as evalcore measured it."""
+    agent_latency_ms: int | None = None
+    """As the agent reported it, which is what production logs too."""
+    tokens: int | None = None
+    intent: str | None = None
+    model: str | None = None
+    system_prompt: str | None = None
+    retrieved: Retrieved = None
+    agent_version: str | None = None
+    created_at: datetime | None = None
 
 
 class Wire(Model):

@@ -6,16 +6,15 @@ from typing import Any
 
 from pydantic import Field
 
-from evalcore.display.wording import name_for
 from evalcore.errors import InputError, NotFoundError
 from evalcore.logs.ratings import thumbs_down
-from evalcore.logs.turns import get_turns, not_erased
+from evalcore.logs.turns import copy_of, get_turns, not_erased
 from evalcore.models.base import Model
-from evalcore.models.calls import Turn
 from evalcore.models.cases import Case, CaseDraft
 from evalcore.models.window import Window
 from evalcore.scope import Scope
 from evalcore.suites.drafts import changed_row, new_row, planned_rows, suite_names
+from evalcore.suites.items import replayable as replayable
 
 _CASES_A_REQUEST = 1_000
 # A turn brings its prompt along.
@@ -93,7 +92,10 @@ def add_cases(
     usable = replayable(turns)
     # A call may be named twice: by itself, and by a rating of its question or of its reply.
     distinct = {turn.call_id or id(turn): turn for turn in not_erased(store, usable)}
-    rows = [_row_of(turn) | {"suites": suites} for turn in distinct.values()]
+    rows = [
+        dict(copy_of(turn)) | {"person_name": turn.person_name or "", "suites": suites}
+        for turn in distinct.values()
+    ]
     ids, added = [], 0
     for start in range(0, len(rows), _TURNS_A_REQUEST):
         part = rows[start : start + _TURNS_A_REQUEST]
@@ -177,28 +179,6 @@ def case_pages(scope: Scope, **filters: Any) -> Iterator[list[Case]]:
         offset, total = offset + _CASES_A_REQUEST, page.total
 
 
-def replayable(turns: list[Turn]) -> list[Turn]:
-    if usable := [turn for turn in turns if turn.question and turn.question.strip()]:
-        return usable
-    raise NotFoundError(
-        "No log or message holds the question, so there is nothing to replay.", "Write the case by hand."
-    )
-
-
 def id_list(ids: Sequence[str] | None) -> list[str] | None:
     """One id by itself is a sequence of strings too."""
     return None if ids is None else [ids] if isinstance(ids, str) else list(map(str, ids))
-
-
-def _row_of(turn: Turn) -> dict[str, Any]:
-    return turn.model_dump(
-        include={"org_id", "conversation_id", "person_id", "department", "history_state"}
-    ) | {
-        "name": name_for(turn.question or ""),
-        "person_name": turn.person_name or "",
-        "inbound_text": turn.question,
-        "conversation_history": [message.model_dump() for message in turn.history],
-        "source_log_id": turn.call_id,
-        "feedback_id": turn.rating.id if turn.rating else None,
-        "production": turn.as_production(),
-    }

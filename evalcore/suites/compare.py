@@ -8,8 +8,7 @@ from evalcore.analysis.checks import failed_checks
 from evalcore.errors import NotFoundError
 from evalcore.models.cases import Checks
 from evalcore.models.pairs import Change, Comparison, Pair, Side, Verdict
-from evalcore.models.results import Result
-from evalcore.models.turns import LogParams, read_history
+from evalcore.models.turns import LogParams, Turn, read_history
 from evalcore.scope import Scope
 
 PRODUCTION = "production"
@@ -67,7 +66,7 @@ def _pair(row: Any, run: str, base: str | None, judged: dict[str, Verdict]) -> P
 
     failures = _failures(row["checks_then"], current)
     later_failures = [] if row["checks"] == row["checks_then"] else _failures(row["checks"], current)
-    approved = Result.model_validate(reference["results"][0]) if reference else None
+    approved = Turn.model_validate(reference["results"][0]) if reference else None
     withdrawn = reference_then and row["withdrawn"]
     history = read_history(asked.get("conversation_history"))
     return Pair(
@@ -117,7 +116,7 @@ def _side(found: Any) -> Side | None:
     return Side(key=found["run"], question=found["question"], results=found["results"])
 
 
-def _difference(previous: list[Result], current: list[Result]) -> Difference:
+def _difference(previous: list[Turn], current: list[Turn]) -> Difference:
     old, new = ([Sample(text=r.reply or "", intent=r.intent) for r in side] for side in (previous, current))
     return difference(old, new)
 
@@ -138,7 +137,7 @@ def _showing(side: Side, other: Side | None, repeat: int | None, *, strays: bool
     """The commonest reply that the other side never gave; where only this side `strays`, the farthest."""
     own, others = [result.reply for result in side.replies], other.replies if other else []
 
-    def telling(result: Result) -> tuple[bool, bool, float, int]:
+    def telling(result: Turn) -> tuple[bool, bool, float, int]:
         new = all(result.reply != theirs.reply for theirs in others)
         distance = _difference(others[:1], [result]).size if strays else 0
         return result.repeat == repeat, new, distance, own.count(result.reply)
@@ -146,7 +145,7 @@ def _showing(side: Side, other: Side | None, repeat: int | None, *, strays: bool
     return side.model_copy(update={"shown": max(side.replies, key=telling, default=None)})
 
 
-def _is_approved(reference: Result, replies: list[Result]) -> bool:
+def _is_approved(reference: Turn, replies: list[Turn]) -> bool:
     """An approval covers the other repeats of its own run, and elsewhere only the very same text."""
     own = any(result.id == reference.id for result in replies)
     if not (own or {result.reply for result in replies} == {reference.reply}):
@@ -178,7 +177,7 @@ def _failures(stored: Any, current: Side | None) -> list[str]:
     return list(dict.fromkeys(failure for result in current.replies for failure in _failed(checks, result)))
 
 
-def _failed(checks: Checks, result: Result) -> list[str]:
+def _failed(checks: Checks, result: Turn) -> list[str]:
     return failed_checks(
         checks, result.reply or "", LogParams(intent=result.intent, retrieved=result.retrieved)
     )

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 from evalcore.analysis.diff import Span, word_diff
 from evalcore.display import wording
 from evalcore.models.pairs import Pair, Side
-from evalcore.models.results import Result
+from evalcore.models.turns import Turn
 from evalcore.suites.compare import PRODUCTION
 
 
@@ -64,7 +64,7 @@ def cards(pair: Pair, zone: ZoneInfo) -> tuple[Card, Card]:
     )
 
 
-def why(previous: Result, current: Result) -> tuple[object, object, object]:
+def why(previous: Turn, current: Turn) -> tuple[object, object, object]:
     """The values for the `why` macro. What neither side reports is left out."""
     rows = [
         ("Intent", previous.intent, current.intent),
@@ -82,7 +82,7 @@ def why(previous: Result, current: Result) -> tuple[object, object, object]:
     return [row for row in rows if any(row[1:])], _documents(previous, current), prompts
 
 
-def _documents(previous: Result, current: Result) -> list[tuple[str, str, str, str]]:
+def _documents(previous: Turn, current: Turn) -> list[tuple[str, str, str, str]]:
     sides = [result.retrieved for result in (previous, current)]
     if sides == [None, None]:
         return []
@@ -118,7 +118,7 @@ def _origin(side: Side, pair: Pair, zone: ZoneInfo) -> str:
     )
 
 
-def _costs(replies: list[Result], measured: bool) -> list[str]:
+def _costs(replies: list[Turn], measured: bool) -> list[str]:
     if not replies:
         return []
     times = [time for r in replies if (time := r.latency_ms if measured else r.agent_latency_ms) is not None]

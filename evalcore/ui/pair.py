@@ -7,7 +7,7 @@ import streamlit as st
 
 from evalcore.display import wording
 from evalcore.models.pairs import Comparison, Judgement, Pair, Verdict
-from evalcore.models.results import Result
+from evalcore.models.turns import Turn
 from evalcore.suites.review import verdicts_on
 from evalcore.ui import cards, controls, html, navigation
 from evalcore.ui.case_editor import draft_of, try_variation
@@ -119,7 +119,7 @@ def _actions(app: App, pair: Pair) -> None:
             save_turn(app, call=None if pair.feedback_id else pair.source_log_id, feedback=pair.feedback_id)
 
 
-def _approval(app: App, pair: Pair, reply: Result, repeats: list[Result]) -> None:
+def _approval(app: App, pair: Pair, reply: Turn, repeats: list[Turn]) -> None:
     """Where the repeats say different things, another than the `reply` on show can be picked."""
     key = f"{pair.run}_{pair.case}"
     by_text = {reply.reply: reply} | {r.reply: r for r in repeats if r.reply != reply.reply}

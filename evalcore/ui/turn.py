@@ -3,7 +3,7 @@
 import streamlit as st
 
 from evalcore.display import wording
-from evalcore.models.calls import Turn
+from evalcore.models.calls import LoggedTurn
 from evalcore.models.log_fields import FEEDS
 from evalcore.ui import controls, html, navigation, runs
 from evalcore.ui.session import App, attempt
@@ -44,14 +44,14 @@ def save_turn(app: App, *, call: str | None, feedback: str | None) -> None:
         navigation.link("cases", "Open the case", open=saved.cases[0].id)
 
 
-def _reruns(app: App, turn: Turn, feedback: str | None) -> None:
+def _reruns(app: App, turn: LoggedTurn, feedback: str | None) -> None:
     if reruns := app.work.runs(kind="rerun", call=turn.call_id, feedback=feedback, limit=_MOST_RERUNS):
         with controls.row():
             for run in reruns:
                 navigation.link("compare", f"Rerun of {runs.started(app, run)}", run=run.id, open=run.item)
 
 
-def _details(app: App, turn: Turn) -> None:
+def _details(app: App, turn: LoggedTurn) -> None:
     said = turn.production
     with st.expander("Documents, prompt and details"):
         if said.retrieved is not None:

@@ -86,7 +86,7 @@ def test_an_edit_changes_only_the_fields_that_it_sets(team):
 
 
 def test_the_list_is_paged_in_order_and_narrowed_by_suite_and_text(team, monkeypatch):
-    monkeypatch.setattr("evalcore.cases._CASES_A_REQUEST", 7)
+    monkeypatch.setattr("evalcore.suites.cases._CASES_A_REQUEST", 7)
     app, questions = team.connect(), [f"Één {n}%" for n in range(30)]
     app.save_cases([CaseDraft(inbound_text=q, suites=["odd"] * (n % 2)) for n, q in enumerate(questions)])
     assert [case.inbound_text for case in app.cases()] == questions

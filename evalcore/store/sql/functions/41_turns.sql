@@ -1,5 +1,12 @@
 -- Calls or ratings as whole turns: the question, its history, what production answered and how that was rated.
 
+-- What a call log says about its turn, under the names of the Turn record.
+create function evalcore.logged_turn_json(c evalcore.call_row) returns jsonb language sql stable as $$
+    select jsonb_build_object('question', c.user_message, 'reply', c.response_text, 'intent', c.intent,
+        'agent_version', c.agent, 'model', c.model, 'agent_latency_ms', c.latency_ms, 'tokens', c.total_tokens,
+        'system_prompt', c.system_prompt, 'retrieved', c.retrieved, 'created_at', c.created_at)
+$$;
+
 -- The reply that a vote is about, where that is not the one in its call's log: the log may hold a regenerated reply,
 -- or only another bubble. Null where the log holds it, also among other bubbles, and for a vote on a question.
 create function evalcore.unlogged_reply(org text, message anyelement, logged text) returns text language sql stable as $$
@@ -100,18 +107,16 @@ begin
                      evalcore.counter(f.id) desc, f.id desc
         )
         select coalesce(json_agg(json_build_object(
-            'call_id', (t.call).id::text, 'created_at', coalesce(made.at, evalcore.valid_time(f.created_at)),
+            'source_log_id', (t.call).id::text, 'feedback_id', f.id::text,
+            'created_at', coalesce(made.at, evalcore.valid_time(f.created_at)),
             'org_id', t.org_id, 'conversation_id', coalesce(t.conversation_id::text, (t.call).conversation_id::text),
             'person_id', (t.call).person_id, 'person_name', (t.call).person_name, 'department', (t.call).department,
-            'question', coalesce(nullif((t.call).user_message, ''), talk.question),
-            'history', coalesce(talk.history, '[]'),
             'history_state', case when talk.found is not true then 'missing' when talk.cut then 'cut' else 'whole' end,
-            'production', json_build_object(
+            'production', evalcore.logged_turn_json(t.call) || jsonb_build_object(
+                'question', coalesce(nullif((t.call).user_message, ''), talk.question), 'history', talk.history,
                 'reply', coalesce(case when t.feedback_id is not null then f.unlogged_reply end,
                                   nullif((t.call).response_text, ''), talk.reply),
-                'intent', (t.call).intent, 'agent_version', (t.call).agent, 'model', (t.call).model,
-                'agent_latency_ms', (t.call).latency_ms, 'tokens', (t.call).total_tokens,
-                'system_prompt', (t.call).system_prompt, 'retrieved', (t.call).retrieved, 'created_at', made.at),
+                'created_at', made.at),
             'rating', case when f.id is not null then json_build_object(
                 'id', f.id::text, 'created_at', evalcore.valid_time(f.created_at), 'rating', f.rating, 'comment', f.comment,
                 'diagnosis', f.auto_analysis, 'other_reply', case when t.feedback_id is null

@@ -7,6 +7,16 @@ create function evalcore.result_json(r evalcore.results, whole boolean) returns 
         'created_at', r.created_at, 'system_prompt', case when whole then r.system_prompt end)
 $$;
 
+-- A result under the names of the Turn record. `input` is its item's; `whole` adds the history and the prompt.
+create function evalcore.replayed_turn_json(r evalcore.results, input jsonb, whole boolean) returns json
+language sql stable as $$
+    select json_build_object('id', r.id, 'case', r.item, 'repeat', r.repeat, 'status', r.status, 'reply', r.reply,
+        'error', r.error, 'latency_ms', r.latency_ms, 'agent_latency_ms', r.agent_latency_ms, 'tokens', r.tokens,
+        'intent', r.intent, 'model', r.model, 'retrieved', r.retrieved, 'agent_version', r.agent_version,
+        'created_at', r.created_at, 'system_prompt', case when whole then r.system_prompt end,
+        'question', coalesce(input->>'inbound_text', ''), 'history', case when whole then input->'conversation_history' end)
+$$;
+
 -- Tells whether two results answer the same question after the same history.
 create function evalcore.input_fingerprint(input jsonb) returns text language sql immutable as $$
     select md5(concat(input->'inbound_text', input->'conversation_history'))
@@ -15,7 +25,7 @@ $$;
 -- One case in one run. `whole` adds the prompts.
 create function evalcore.side(run text, wanted text, whole boolean) returns table (side json) language sql stable as $$
     select json_build_object('run', i.run_id, 'question', i.input->>'inbound_text', 'fingerprint', evalcore.input_fingerprint(i.input),
-        'results', (select coalesce(json_agg(evalcore.result_json(r, whole) order by r.repeat), '[]')
+        'results', (select coalesce(json_agg(evalcore.replayed_turn_json(r, i.input, whole) order by r.repeat), '[]')
                     from evalcore.standing_results(run) r where r.item = wanted))
     from evalcore.run_items i where i.run_id = run and i.item = wanted offset 0
 $$;
@@ -23,7 +33,7 @@ $$;
 -- Some results of one case in one run, as a side.
 create function evalcore.side_of(ids uuid[], whole boolean) returns table (side json) language sql stable as $$
     select json_build_object('run', i.run_id, 'question', i.input->>'inbound_text', 'fingerprint', evalcore.input_fingerprint(i.input),
-        'results', (select json_agg(evalcore.result_json(r, whole) order by r.repeat)
+        'results', (select json_agg(evalcore.replayed_turn_json(r, i.input, whole) order by r.repeat)
                     from evalcore.results r where r.id = any (ids)))
     from evalcore.results one
     cross join lateral (select * from evalcore.run_items where run_id = one.run_id and item = one.item offset 0) i
