@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from evalcore.display.wording import counted, left_out
+from evalcore.display.sentences import left_out
+from evalcore.display.wording import counted
 from evalcore.errors import EvalcoreError, SetupNeededError
 from evalcore.logs.issues import count_undated
 from evalcore.models.base import Model
@@ -12,7 +13,7 @@ from evalcore.models.log_fields import FEEDS
 from evalcore.scope import Scope
 from evalcore.store.api import admin as api
 from evalcore.store.status import Status
-from evalcore.suites.runs import agent_name, choose_agent
+from evalcore.suites.runs import agent_name, agent_version
 
 Level = Literal["ok", "note", "warning", "problem"]
 
@@ -61,11 +62,8 @@ def check_database(scope: Scope) -> list[Finding]:
 
 
 def check_agent(scope: Scope) -> Finding:
-    from evalcore.jobs.worker import Worker
-
     try:
-        with Worker(scope.store, choose_agent(scope)) as worker:
-            version = f", version {worker.version}" if worker.version else ""
+        version = f", version {found}" if (found := agent_version(scope)) else ""
     except EvalcoreError as error:
         return failed("Agent", error, "problem" if agent_name(scope) else "warning")
     return Finding(subject="Agent", level="ok", text=f"{agent_name(scope)} is ready for replays{version}.")

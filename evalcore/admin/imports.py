@@ -11,12 +11,13 @@ from evalcore.admin.sources import choose_source, current_source, local_server, 
 from evalcore.display.wording import counted
 from evalcore.errors import InputError
 from evalcore.models.base import Model
+from evalcore.models.log_fields import LogKind
 from evalcore.settings import Settings
 
 if TYPE_CHECKING:
     import psycopg
 
-    from evalcore.files.logs import LogKind, LogRows
+    from evalcore.files.logs import LogRows
     from evalcore.files.source import Upload
     from evalcore.files.times import DateOrder
     from evalcore.store.postgres import PostgresTransport
@@ -36,15 +37,15 @@ class Imported(Model):
 
 
 def import_logs(
-    settings: Settings, kind: "LogKind", file: "Path | str | Upload", *, dates: "DateOrder | None" = None
+    settings: Settings, kind: LogKind, file: "Path | str | Upload", *, dates: "DateOrder | None" = None
 ) -> Imported:
     """Load an export into the local server, apart from the demo, and open those logs from now on."""
     return import_log_files(settings, {kind: file}, dates=dates)[kind]
 
 
 def import_log_files(
-    settings: Settings, files: Mapping["LogKind", "Path | str | Upload"], *, dates: "DateOrder | None" = None
-) -> dict["LogKind", Imported]:
+    settings: Settings, files: Mapping[LogKind, "Path | str | Upload"], *, dates: "DateOrder | None" = None
+) -> dict[LogKind, Imported]:
     """The same for a file of each kind: all of them, or none."""
     from evalcore.files.logs import LOG_COLUMNS, read_logs
     from evalcore.store.local.wipe import wipe

@@ -17,8 +17,7 @@ from evalcore.files.table import Table
 from evalcore.files.times import DateOrder, date_order, timestamp
 from evalcore.files.values import FALSE, MISSING, NULLS, TRUE, amount, boolean, identifier, tidy
 from evalcore.models.base import storable_json
-from evalcore.models.log_fields import FIELDS
-from evalcore.models.log_fields import LogKind as LogKind
+from evalcore.models.log_fields import FIELDS, LogKind
 
 LogRow = tuple[int, tuple[Any, ...]]
 

@@ -6,9 +6,9 @@ from evalcore.admin.imports import import_log_files, remove_logs
 from evalcore.admin.setup import setup_sql
 from evalcore.admin.sources import choose_source
 from evalcore.display import wording
-from evalcore.files.logs import LogKind
 from evalcore.files.source import Upload
 from evalcore.files.times import DateOrder
+from evalcore.models.log_fields import LogKind
 from evalcore.scope import Source
 from evalcore.ui import controls, html, navigation, url
 from evalcore.ui.session import App, attempt, done, forget_cached
