@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from datetime import date, datetime
     from zoneinfo import ZoneInfo
 
-    from evalcore.models.issues import Figures, IssueReport, Undated
+    from evalcore.models.issues import Figures, Undated
     from evalcore.models.window import Window
 
 # With fewer ratings than this, the interval of any rate is over 70 points wide.
@@ -105,11 +105,3 @@ def short_names(names: Iterable[str], length: int) -> dict[str, str]:
 def left_out(undated: Undated) -> str:
     kinds = [counted(n, noun) for n, noun in ((undated.calls, "call"), (undated.ratings, "rating")) if n]
     return f"Left out, for a time that is empty, impossible or yet to come: {' and '.join(kinds)}."
-
-
-def partial_before(report: IssueReport) -> str:
-    """Says so if the logs begin within the previous window."""
-    if report.logs_begin is None or report.logs_begin >= report.from_:
-        return ""
-    covered = f"{(report.from_ - report.logs_begin).days:,} of its {report.window.length:,} days"
-    return f"The window before is partial: the logs begin on {day(report.logs_begin)}, and cover {covered}."

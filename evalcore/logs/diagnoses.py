@@ -4,18 +4,18 @@ import asyncio
 import json
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
 
 from pydantic import Field, ValidationError
 
 from evalcore.agents.language_model import LanguageModel, PromptRefusedError, with_model
 from evalcore.errors import ModelError
-from evalcore.logs.turns import get_turns, not_erased, traces_of
+from evalcore.logs.turns import copy_of, get_turns, not_erased
 from evalcore.models.base import Model
-from evalcore.models.calls import Turn
+from evalcore.models.calls import LoggedTurn
 from evalcore.models.issues import RatedTurn
 from evalcore.models.turns import Message
 from evalcore.scope import Scope
+from evalcore.store.api import model_answers
 
 _AT_A_TIME = 4
 _LONGEST_TEXT = 4_000
@@ -54,26 +54,26 @@ def diagnose(
     for start in range(0, len(turns), _AT_A_TIME):
         batch = turns[start : start + _AT_A_TIME]
         answers = with_model(scope.settings, partial(_ask_all, batch))
-        rows: list[dict[str, Any]] = [
-            traces_of(turn) | {"diagnosis": answer, "model": scope.settings.model}
+        diagnoses = [
+            model_answers.Diagnosis(**dict(copy_of(turn)), diagnosis=answer, model=scope.settings.model)
             for turn, answer in zip(batch, answers, strict=True)
             if isinstance(answer, str)
         ]
-        store.call("save_diagnoses", diagnoses=rows)
-        found |= {row["feedback_id"]: row["diagnosis"] for row in rows}
+        model_answers.save_diagnoses(store, diagnoses=diagnoses)
+        found |= {saved.feedback_id: saved.diagnosis for saved in diagnoses}
         failures += [answer for answer in answers if isinstance(answer, ModelError)]
         if progress:
             progress(len(found))
-        if not rows and not any(isinstance(answer, PromptRefusedError) for answer in answers):
+        if not diagnoses and not any(isinstance(answer, PromptRefusedError) for answer in answers):
             break
     return Diagnosed(diagnoses=found, failure=str(failures[-1]) if failures else None)
 
 
-async def _ask_all(turns: list[Turn], model: LanguageModel) -> list[str | ModelError]:
+async def _ask_all(turns: list[LoggedTurn], model: LanguageModel) -> list[str | ModelError]:
     return await asyncio.gather(*(_ask(turn, model) for turn in turns))
 
 
-async def _ask(turn: Turn, model: LanguageModel) -> str | ModelError:
+async def _ask(turn: LoggedTurn, model: LanguageModel) -> str | ModelError:
     retrieved = turn.production.retrieved
     record = {
         "earlier_messages": [{"role": m.role, "content": _cut(m.content)} for m in turn.history[-6:]],

@@ -3,7 +3,16 @@
 from collections.abc import Sequence
 
 from evalcore.models.base import Model
+from evalcore.models.copies import TurnCopy
 from evalcore.store.client import Store, sql_function
+
+
+class Diagnosis(TurnCopy):
+    """The turn's text is not saved. It lets the store refuse a diagnosis of words that were erased meanwhile."""
+
+    feedback_id: str
+    diagnosis: str
+    model: str | None
 
 
 class Embedding(Model):
@@ -14,6 +23,10 @@ class Embedding(Model):
     feedback_id: str
     source_log_id: str | None
     org_id: str | None
+
+
+@sql_function
+def save_diagnoses(store: Store, *, diagnoses: Sequence[Diagnosis]) -> None: ...
 
 
 @sql_function
