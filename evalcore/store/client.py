@@ -27,12 +27,7 @@ class Store:
 
     def call(self, function: str, /, **args: Any) -> Any:
         # Last, so that no argument can stand in for the organisation.
-        args |= {
-            "org": self.org,
-            "zone": str(self.zone),
-            "version": script.VERSION,
-            "revision": script.revision(),
-        }
+        args |= {"org": self.org, "zone": str(self.zone), **script.expected_by_this_release()}
         text = json.dumps(args, ensure_ascii=False, default=to_jsonable_python)
         return self.transport.call(f"evalcore_{function}", storable_json(text))
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from evalcore.models import folding
 from evalcore.models.log_fields import FIELDS
+from evalcore.store.fingerprint import bare_statements
 
 _FOLDER = Path(__file__).with_name("sql")
 _MIGRATIONS = sorted(_FOLDER.glob("migrations/*.sql"))
@@ -22,21 +23,31 @@ _FIELDS = json.dumps(
     ]
 )
 
-VERSION = len(_MIGRATIONS)
+MIGRATIONS = [path.stem for path in _MIGRATIONS]
+
+
+def expected_by_this_release() -> dict[str, list[str]]:
+    """Sent with every request. The database answers if it has these migrations and one of the revisions."""
+    return {"migrations": MIGRATIONS, "revisions": [revision(local=False), revision(local=True)]}
 
 
 @cache
-def revision() -> str:
-    """Changes with any function, so that code never runs against the SQL of another release."""
-    texts = [path.read_text(encoding="utf-8") for path in [*_FUNCTIONS, *sorted(_FOLDER.glob("*.sql"))]]
-    return hashlib.sha256("".join([*texts, _FOLDING, _FIELDS]).encode()).hexdigest()[:12]
+def revision(*, local: bool) -> str:
+    """A fingerprint of what set-up runs, but for the migrations. Comments and layout do not count."""
+    if local:
+        parts = [revision(local=False), *bare_statements(_read("local_tables.sql", "local_functions.sql"))]
+    else:
+        parts = bare_statements(_read("begin.sql", "drop_functions.sql", "finish.sql"))
+        # Sorted, since it makes no difference in which file a function stands.
+        parts += [*sorted(bare_statements(_read(*_FUNCTIONS))), _FOLDING, _FIELDS]
+    return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:12]
 
 
 def setup_script(mapping: str = "", *, local: bool = False) -> str:
     """`mapping` is JSON; without one, the stored mapping stays. `local` adds the log tables themselves."""
     settings = {
-        "version": str(VERSION),
-        "revision": revision(),
+        "migrations": ",".join(MIGRATIONS),
+        "revision": revision(local=local),
         "mapping": mapping,
         "folding": _FOLDING,
         "fields": _FIELDS,
@@ -47,8 +58,8 @@ def setup_script(mapping: str = "", *, local: bool = False) -> str:
         _read("begin.sql"),
         _read("local_tables.sql") if local else "",
         _read("drop_functions.sql"),
-        *(_once(number, _read(path)) for number, path in enumerate(_MIGRATIONS, start=1)),
-        *map(_read, _FUNCTIONS),
+        *map(_once, _MIGRATIONS),
+        _read(*_FUNCTIONS),
         _read("local_functions.sql") if local else "",
         _read("finish.sql"),
     )
@@ -58,10 +69,13 @@ def removal_script() -> str:
     return _transaction("set local lock_timeout = '5s';", _read("drop_functions.sql"), _read("remove.sql"))
 
 
-def _once(number: int, migration: str) -> str:
+def _once(migration: Path) -> str:
+    name = _literal(migration.stem)
     return (
-        f"do $migration$ begin if (select version from evalcore.installation) < {number} then\n\n{migration}\n"
-        f"update evalcore.installation set version = {number} where only_row;\nend if; end $migration$;\n"
+        f"do $migration$ begin if (select {name} <> all (migrations) from evalcore.installation) then\n\n"
+        f"{_read(migration)}\n"
+        f"update evalcore.installation set migrations = array_append(migrations, {name}), version = version + 1"
+        " where only_row;\nend if; end $migration$;\n"
     )
 
 
@@ -73,5 +87,5 @@ def _literal(text: str) -> str:
     return "E'" + text.replace("\\", "\\\\").replace("'", "''") + "'"
 
 
-def _read(name: str | Path) -> str:
-    return (_FOLDER / name).read_text(encoding="utf-8")
+def _read(*names: str | Path) -> str:
+    return "\n".join((_FOLDER / name).read_text(encoding="utf-8") for name in names)

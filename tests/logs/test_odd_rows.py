@@ -136,7 +136,7 @@ def test_an_export_refuses_a_filter_that_it_would_ignore(direct_team, tmp_path, 
 
 def test_a_store_that_lacks_only_a_migration_asks_for_set_up(new_team):
     team = new_team()
-    team.sql("update evalcore.installation set version = version - 1")
+    team.sql("update evalcore.installation set migrations = trim_array(migrations, 1)")
     assert [(f.subject, f.level) for f in team.connect().check_database()] == [("Set-up", "problem")]
     with pytest.raises(SetupNeededError):
         team.connect().cases()

@@ -161,7 +161,7 @@ def test_a_newer_store_is_refused_and_an_older_release_asks_for_set_up(new_team,
     admin.setup()
     assert workspace.cases() == []
 
-    team.sql("update evalcore.installation set version = version + 1, revision = 'newer'")
+    team.sql("update evalcore.installation set migrations = migrations || '{999_newer}', revision = 'newer'")
     for operation in (workspace.cases, workspace.issues, admin.setup):
         with pytest.raises(StoreError, match=r"newer evalcore\. Upgrade"):
             operation()

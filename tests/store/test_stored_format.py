@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from evalcore.errors import SetupNeededError
-from evalcore.store.script import VERSION
+from evalcore.store.script import MIGRATIONS
 from evalcore.suites.review import verdicts_on
 from tests.store.furnished import stored
 
@@ -32,7 +32,8 @@ def test_a_store_of_version_1_opens_whole(first, http_agent):
     workspace = first.connect(http_agent, org_id=ORGANISATION)
     with pytest.raises(SetupNeededError):
         workspace.cases()
-    assert workspace.setup().version == VERSION
+    assert workspace.setup().version == len(MIGRATIONS)
+    assert first.sql("select migrations from evalcore.installation") == [(MIGRATIONS,)]
     assert before.items() <= {table: len(rows) for table, rows in stored(first).items()}.items()
 
     [case] = workspace.cases("Shared name")

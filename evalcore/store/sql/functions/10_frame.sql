@@ -10,13 +10,14 @@ end $$;
 create function evalcore.args(args text) returns jsonb language plpgsql as $$
 declare
     a jsonb := args::jsonb;
+    expected text[] := coalesce(evalcore.texts(a->'migrations'), '{}');  -- the first release sends none
     installed record;
     org_type text;
 begin
-    select version, revision, shape into installed from evalcore.installation;
-    if installed.version > (a->>'version')::integer then
+    select migrations, revision, shape into installed from evalcore.installation;
+    if not installed.migrations <@ expected then
         perform evalcore.fail('store', 'This database was set up by a newer evalcore.', 'Upgrade evalcore.');
-    elsif installed.version < (a->>'version')::integer or installed.revision is distinct from a->>'revision' then
+    elsif not expected <@ installed.migrations or (a->'revisions' ? installed.revision) is not true then
         perform evalcore.fail('setup', 'This database was set up by another version of evalcore.',
             'Run `evalcore setup`; it keeps all cases and results.');
     end if;
