@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from datetime import date, datetime
     from zoneinfo import ZoneInfo
 
-    from evalcore.models.issues import Figures, Undated
+    from evalcore.models.issues import Figures
     from evalcore.models.window import Window
 
 # With fewer ratings than this, the interval of any rate is over 70 points wide.
@@ -100,8 +100,3 @@ def short_names(names: Iterable[str], length: int) -> dict[str, str]:
             if uses[cut] > 1 and len(name) > head + from_end:
                 short[name] = f"{cut[:head]}…{shortened(name[-from_end:], room)}"
     return short
-
-
-def left_out(undated: Undated) -> str:
-    kinds = [counted(n, noun) for n, noun in ((undated.calls, "call"), (undated.ratings, "rating")) if n]
-    return f"Left out, for a time that is empty, impossible or yet to come: {' and '.join(kinds)}."
