@@ -18,9 +18,8 @@ from evalcore.logs.search import call_pages
 from evalcore.models.issues import Undated
 from evalcore.models.pairs import Comparison
 from evalcore.models.rows import CallRow, IssueRow, Json, RatingRow, ResultRow, Timestamp
-from evalcore.models.selection import FILTERS as FILTERS
+from evalcore.models.selection import FILTERS, Subject
 from evalcore.models.selection import Selection as Selection
-from evalcore.models.selection import Subject
 from evalcore.models.window import span
 from evalcore.scope import Scope
 from evalcore.suites.cases import case_pages
