@@ -1,13 +1,13 @@
 """Rebuilding a call or a rating as a turn, with its history."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 from evalcore.display.wording import name_for
 from evalcore.errors import InputError, NotFoundError
 from evalcore.models.calls import LoggedTurn
 from evalcore.models.copies import Snapshot, TurnCopy
 from evalcore.scope import Scope
+from evalcore.store.api import erasure
 from evalcore.store.api import turns as api
 from evalcore.store.client import Store
 
@@ -66,19 +66,16 @@ def copy_of(turn: LoggedTurn) -> TurnCopy:
 
 def not_erased(store: Store, turns: list[LoggedTurn]) -> list[LoggedTurn]:
     """The turns that may still be copied. If erasure leaves none, that is an error."""
-    # Of production's side only the time matters, and thousands of prompts would not fit one request.
-    copies = [
-        copy_of(turn).model_copy(update={"production": Snapshot(created_at=turn.production.created_at)})
-        for turn in turns
-    ]
-    erased = store.call("erased", copies=copies)
-    if turns and all(erased):
+    traces = {
+        n: erasure.Traces(
+            **dict(turn.origin), conversation_history=turn.history, said_at=turn.production.created_at
+        )
+        for n, turn in enumerate(turns)
+    }
+    erased = erasure.erased(store, traces=traces)
+    if turns and len(erased) == len(turns):
         raise InputError(
             "This holds words that have been erased from evalcore, so they are not copied again.",
             "Choose another call, or write a case in your own words.",
         )
-    return [turn for turn, is_erased in zip(turns, erased, strict=True) if not is_erased]
-
-
-def traces_of(turn: LoggedTurn) -> dict[str, Any]:
-    return copy_of(turn).model_dump()
+    return [turn for n, turn in enumerate(turns) if n not in erased]

@@ -3,9 +3,10 @@
 from datetime import datetime
 from typing import Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from evalcore.models.base import Model
+from evalcore.models.copies import TurnCopy
 from evalcore.models.turns import HistoryState, Message, read_history
 
 MAX_SUITE_NAME = 200
@@ -56,7 +57,7 @@ class Case(CaseDraft):
 
     @model_validator(mode="before")
     @classmethod
-    def _as_the_team_wrote_it(cls, row: dict[str, Any]) -> dict[str, Any]:
+    def _tolerate_odd_rows(cls, row: dict[str, Any]) -> dict[str, Any]:
         """One odd row from the team's own code must not hide the others."""
         row = row | {field: row.get(field) or "" for field in ("name", "person_name", "inbound_text")}
         if (history := read_history(row.get("conversation_history"))) is None:
@@ -64,7 +65,44 @@ class Case(CaseDraft):
         return row | {"conversation_history": history or []}
 
     @model_validator(mode="after")
-    def _nothing_is_set_yet(self) -> Self:
+    def _clear_fields_set(self) -> Self:
         """Saving `case.model_copy(update=…)` then changes those fields alone, however old the copy is."""
         self.model_fields_set.clear()
         return self
+
+
+class CasePage(Model):
+    cases: list[Case]
+    total: int
+    suites: dict[str, int]
+    """Every suite, with its number of cases."""
+
+
+class NewCase(TurnCopy):
+    suites: list[str]
+    checks: Checks = Field(default_factory=Checks)
+
+
+class CaseLists(Checks):
+    suites: list[str]
+
+
+class CaseChange(CaseDraft):
+    """Only the fields and checks that are set change the case."""
+
+    id: str
+    inbound_text: str = ""
+    history_state: HistoryState = "whole"
+    history_edited: bool = False
+    production: None = None
+    was: CaseLists | None = None
+    """The suites and checks as the writer saw them, so that the store can keep what others have done since."""
+
+    @property
+    def is_empty(self) -> bool:
+        return self.model_fields_set == {"id"}
+
+    @model_serializer(mode="wrap")
+    def _only_what_is_set(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        fields = dump(self) | {"checks": self.checks.model_dump(exclude_unset=True)}
+        return {field: fields[field] for field in self.model_fields_set}

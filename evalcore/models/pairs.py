@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from evalcore.models.base import Model
+from evalcore.models.copies import Origin
 from evalcore.models.results import Run
 from evalcore.models.turns import HistoryState, Message, Turn
 
@@ -43,12 +44,24 @@ class Verdict(Model):
 
 
 class Side(Model):
-    key: str
-    """A run's id, `production`, or `reference <result id>`."""
-    question: str | None
+    """A case's turns on one side of a pair: one a repeat."""
+
+    kind: Literal["run", "production", "reference"]
+    run: str | None = None
+    fingerprint: str | None = None
+    """Of the question and history that the run sent. Production has neither a run nor a fingerprint."""
     results: list[Turn]
     shown: Turn | None = None
     """The reply that stands for the side's repeats, and is judged."""
+
+    @property
+    def key(self) -> str:
+        """How a stored verdict names this side in its `against`."""
+        return f"reference {self.results[0].id}" if self.kind == "reference" else self.run or "production"
+
+    @property
+    def question(self) -> str | None:
+        return self.results[0].question
 
     @property
     def replies(self) -> list[Turn]:
@@ -59,10 +72,24 @@ class Side(Model):
         return self.shown.reply if self.shown else None
 
 
-class Pair(Model):
-    run: str
+class PairedCase(Origin):
+    """The case or turn that a pair is about, as the run sent it."""
+
     case: str
     name: str
+    question: str
+    history: list[Message]
+    """Empty in a whole comparison, unless its histories were asked for."""
+    history_state: HistoryState
+    case_state: Literal["unchanged", "changed", "deleted", "none"]
+    """What has become of the case since; `none` for a rerun, which has no case."""
+    is_variation: bool
+    comment: str | None
+    """What the user said with their thumb."""
+
+
+class Pair(PairedCase):
+    run: str
     previous: str | None
     current: str | None
     change: Change
@@ -80,22 +107,6 @@ class Pair(Model):
     """If the previous side is a reference that has since been withdrawn: the pair as it would be without."""
     input_differs: bool
     """The two sides were not asked the same."""
-    case_state: Literal["unchanged", "changed", "deleted", "none"]
-    """What has become of the case since; `none` for a rerun, which has no case."""
-    question: str
-    history: list[Message]
-    """Empty in a whole comparison, unless its histories were asked for."""
-    history_state: HistoryState
-    person_id: str | None
-    person_name: str | None
-    department: str | None
-    org_id: str | None
-    conversation_id: str | None
-    source_log_id: str | None
-    feedback_id: str | None
-    is_variation: bool
-    comment: str | None
-    """What the user said with their thumb."""
     previous_side: Side | None
     current_side: Side | None
 

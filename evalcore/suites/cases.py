@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from pydantic import Field
 
@@ -10,23 +9,17 @@ from evalcore.errors import InputError, NotFoundError
 from evalcore.logs.ratings import thumbs_down
 from evalcore.logs.turns import copy_of, get_turns, not_erased
 from evalcore.models.base import Model
-from evalcore.models.cases import Case, CaseDraft
+from evalcore.models.cases import Case, CaseChange, CaseDraft, CasePage, NewCase
 from evalcore.models.window import Window
 from evalcore.scope import Scope
-from evalcore.suites.drafts import changed_row, new_row, planned_rows, suite_names
+from evalcore.store.api import cases as api
+from evalcore.suites.drafts import change_of, new_case, plan_saving, suite_names
 from evalcore.suites.items import replayable as replayable
 
 _CASES_A_REQUEST = 1_000
 # A turn brings its prompt along.
 _TURNS_A_REQUEST = 250
 _MOST_SAVED_AT_ONCE = 12_000_000
-
-
-class CasePage(Model):
-    cases: list[Case]
-    total: int
-    suites: dict[str, int]
-    """Every suite, with its number of cases."""
 
 
 class Saved(Model):
@@ -63,7 +56,10 @@ def case_page(
     limit: int = 50,
 ) -> CasePage:
     """Oldest first. Every word of `text` must be in the name or the question."""
-    return _case_page(scope, suite=suite, ids=ids, text=text, offset=offset, limit=limit, suites=True)
+    words = (text or "").split()
+    return api.cases(
+        scope.store, suite=suite, ids=id_list(ids), words=words, offset=offset, limit=limit, count_suites=True
+    )
 
 
 def add_cases(
@@ -92,16 +88,16 @@ def add_cases(
     usable = replayable(turns)
     # A call may be named twice: by itself, and by a rating of its question or of its reply.
     distinct = {turn.call_id or id(turn): turn for turn in not_erased(store, usable)}
-    rows = [
-        dict(copy_of(turn)) | {"person_name": turn.person_name or "", "suites": suites}
+    new = [
+        NewCase(**dict(copy_of(turn)) | {"person_name": turn.person_name or ""}, suites=suites)
         for turn in distinct.values()
     ]
     ids, added = [], 0
-    for start in range(0, len(rows), _TURNS_A_REQUEST):
-        part = rows[start : start + _TURNS_A_REQUEST]
-        answer = store.call("save_cases", cases=part, once=True, unless_edited=intent is None)
-        ids += answer["ids"]
-        added += answer["added"]
+    for start in range(0, len(new), _TURNS_A_REQUEST):
+        part = new[start : start + _TURNS_A_REQUEST]
+        saved = api.save_cases(store, cases=part, reuse="unedited" if intent is None else "always")
+        ids += saved.ids or []
+        added += saved.added
     return Saved(cases=_read_back(scope, ids), added=added, without_question=len(turns) - len(usable))
 
 
@@ -110,14 +106,15 @@ def save_case(scope: Scope, draft: CaseDraft, *, was: Case | None = None) -> Cas
 
     `was` is the case as the draft's writer saw it: only what they changed in that is saved.
     """
+    row: NewCase | CaseChange
     if draft.id:
         now = get_case(scope, draft.id)
-        row = changed_row(draft, was or now)
-        if was and now.name != was.name and not draft.name:
-            row.pop("name", None)  # Someone has named it meanwhile.
+        renamed_meanwhile = was is not None and now.name != was.name
+        row = change_of(draft, was or now, keep_name=renamed_meanwhile and not draft.name)
     else:
-        row = new_row(draft)
-    return get_case(scope, scope.editing().call("save_cases", cases=[row])["ids"][0])
+        row = new_case(draft)
+    [id] = api.save_cases(scope.editing(), cases=[row]).ids or []
+    return get_case(scope, id)
 
 
 def save_cases(
@@ -128,35 +125,36 @@ def save_cases(
     `conversation_id` says whose words the new cases hold, so that `forget` finds them.
     """
     store = scope.editing()
-    source = {"conversation_id": conversation_id}
     while True:
         existing = list_cases(scope)
-        planned = list(planned_rows(drafts, existing, suite, store.org))
-        rows = [row if "id" in row else row | source for row in planned if row.keys() != {"id"}]
-        if (size := len(json.dumps(rows, ensure_ascii=False).encode(errors="replace"))) > _MOST_SAVED_AT_ONCE:
+        planned = list(plan_saving(drafts, existing, suite, store.org, conversation_id))
+        unchanged = [row.id if isinstance(row, CaseChange) and row.is_empty else None for row in planned]
+        rows = [row for row, id in zip(planned, unchanged, strict=True) if id is None]
+        text = json.dumps([row.model_dump() for row in rows], ensure_ascii=False)
+        if (size := len(text.encode(errors="replace"))) > _MOST_SAVED_AT_ONCE:
             raise InputError(
                 f"These cases take {size / 1e6:.1f} MB; at most {_MOST_SAVED_AT_ONCE / 1e6:g} MB is saved at once.",
                 "Import them in parts.",
             )
         # The store declines if cases came or went meanwhile, as when one file is imported twice at once.
-        answer = store.call("save_cases", cases=rows, among=len(existing))
-        if answer["ids"] is not None:
+        saved = api.save_cases(store, cases=rows, among=len(existing))
+        if saved.ids is not None:
             break
-    by_id = {case.id: case for case in [*existing, *_read_back(scope, answer["ids"])]}
-    saved = iter(answer["ids"])
-    ids = [row["id"] if row.keys() == {"id"} else next(saved) for row in planned]
+    by_id = {case.id: case for case in [*existing, *_read_back(scope, saved.ids)]}
+    saved_ids = iter(saved.ids)
+    ids = [next(saved_ids) if id is None else id for id in unchanged]
     cases = [by_id[id] for id in ids if id in by_id]
-    return Saved(cases=cases, added=answer["added"], updated=len(rows) - answer["added"])
+    return Saved(cases=cases, added=saved.added, updated=len(rows) - saved.added)
 
 
 def delete_cases(scope: Scope, ids: Sequence[str]) -> None:
     """Their results stay."""
-    scope.editing().call("delete_cases", ids=id_list(ids))
+    api.delete_cases(scope.editing(), ids=id_list(ids))
 
 
 def approve(scope: Scope, case: str, result: str | None) -> None:
     """Make a result the case's reference, which later comparisons use. None takes the reference away."""
-    scope.editing().call("approve", case=case, result=result, author=scope.user)
+    api.approve(scope.editing(), case=case, result=result, author=scope.user)
 
 
 def _read_back(scope: Scope, ids: list[str]) -> list[Case]:
@@ -164,17 +162,14 @@ def _read_back(scope: Scope, ids: list[str]) -> list[Case]:
     return [case for part in parts for case in list_cases(scope, ids=part)]
 
 
-def _case_page(
-    scope: Scope, *, ids: Sequence[str] | None = None, text: str | None = None, **more: Any
-) -> CasePage:
-    words = (text or "").split()
-    return CasePage.model_validate(scope.store.call("cases", ids=id_list(ids), words=words, **more))
-
-
-def case_pages(scope: Scope, **filters: Any) -> Iterator[list[Case]]:
-    offset, total = 0, 1
+def case_pages(
+    scope: Scope, *, suite: str | None = None, ids: Sequence[str] | None = None, text: str | None = None
+) -> Iterator[list[Case]]:
+    offset, total, words = 0, 1, (text or "").split()
     while offset < total:
-        page = _case_page(scope, **filters, offset=offset, limit=_CASES_A_REQUEST)
+        page = api.cases(
+            scope.store, suite=suite, ids=id_list(ids), words=words, offset=offset, limit=_CASES_A_REQUEST
+        )
         yield page.cases
         offset, total = offset + _CASES_A_REQUEST, page.total
 

@@ -1,15 +1,15 @@
 """Pairs each case's current reply with its previous one, and says how they differ."""
 
 from collections import defaultdict
-from typing import Any
 
 from evalcore.analysis.changes import Difference, Sample, difference
 from evalcore.analysis.checks import failed_checks
 from evalcore.errors import NotFoundError
 from evalcore.models.cases import Checks
-from evalcore.models.pairs import Change, Comparison, Pair, Side, Verdict
-from evalcore.models.turns import LogParams, Turn, read_history
+from evalcore.models.pairs import Change, Comparison, Pair, PairedCase, Side, Verdict
+from evalcore.models.turns import LogParams, Turn
 from evalcore.scope import Scope
+from evalcore.store.api import pairs as api
 
 PRODUCTION = "production"
 # Where a pair without two replies sorts: errors first, and unpaired cases between content and wording.
@@ -21,40 +21,39 @@ def compare(scope: Scope, base: str | None, run: str, *, histories: bool = False
 
     Except against production, the reference that a case had when `run` began is its previous side.
     """
-    return _comparison(scope.store.call("pairs", run=run, base=base, histories=histories), base)
+    return _comparison(api.pairs(scope.store, run=run, base=base, histories=histories), base)
 
 
 def compare_case(scope: Scope, case: str, run: str, base: str | None = None) -> Comparison:
     """The same for one case, with its history and the prompts."""
-    comparison = _comparison(scope.store.call("pairs", run=run, base=base, item=case), base)
+    comparison = _comparison(api.pairs(scope.store, run=run, base=base, item=case), base)
     if not comparison.pairs:
         raise NotFoundError(f"Run {run} has no case {case[:80]}.", "Open the run, and pick one of its cases.")
     return comparison
 
 
-def _comparison(answer: Any, base: str | None) -> Comparison:
-    verdicts = [Verdict.model_validate(row) for row in answer["verdicts"]]
+def _comparison(rows: api.PairRows, base: str | None) -> Comparison:
     first: dict[str, dict[str, Verdict]] = defaultdict(dict)
-    for verdict in verdicts:
+    for verdict in rows.verdicts:
         first[verdict.case].setdefault(verdict.against, verdict)
-    pairs = [_pair(row, answer["run"]["id"], base, first[row["case"]]) for row in answer["pairs"]]
+    pairs = [_pair(row, rows.run.id, base, first[row.case]) for row in rows.pairs]
     pairs.sort(key=lambda pair: (pair.change == "unsent", -pair.size))
-    return Comparison(run=answer["run"], base=base, pairs=pairs, verdicts=verdicts)
+    return Comparison(run=rows.run, base=base, pairs=pairs, verdicts=rows.verdicts)
 
 
-def _pair(row: Any, run: str, base: str | None, judged: dict[str, Verdict]) -> Pair:
+def _pair(row: api.PairRow, run: str, base: str | None, judged: dict[str, Verdict]) -> Pair:
     """`judged` holds the case's first verdict against each previous side."""
-    asked, now = row["input"], row["current"]
-    reference, reference_then = (_reference(row[which], now) for which in ("reference", "reference_then"))
-    if base == PRODUCTION or base in judged:
-        reference_then = None
-    before = reference_then or _previous(row, base)
-    previous, current = _side(before), _side(now)
+    reference = _if_asked_the_same(row.reference, row)
+    reference_then = (
+        None if base == PRODUCTION or base in judged else _if_asked_the_same(row.reference_then, row)
+    )
+    before = reference_then or row.previous
+    previous, current = (side if side and side.results else None for side in (before, row.current))
 
     found = None
     change: Change
     if current is None:
-        change = "unsent" if now else "removed"
+        change = "unsent" if row.current else "removed"
     elif len(current.replies) < len(current.results) or (previous and not previous.replies):
         change = "error"
     elif previous is None:
@@ -62,17 +61,15 @@ def _pair(row: Any, run: str, base: str | None, judged: dict[str, Verdict]) -> P
     else:
         found = _difference(previous.replies, current.replies)
         change = found.change
-    previous, current = _on_show(previous, current, found, judged.get(previous.key) if previous else None)
+    previous, current = _pick_shown(previous, current, found, judged.get(previous.key) if previous else None)
 
-    failures = _failures(row["checks_then"], current)
-    later_failures = [] if row["checks"] == row["checks_then"] else _failures(row["checks"], current)
-    approved = Turn.model_validate(reference["results"][0]) if reference else None
-    withdrawn = reference_then and row["withdrawn"]
-    history = read_history(asked.get("conversation_history"))
+    failures = _failures(row.checks_then, current)
+    later_failures = [] if row.checks == row.checks_then else _failures(row.checks, current)
+    without_reference = None
+    if reference_then and row.withdrawn:
+        without_reference = _pair(row.model_copy(update={"reference_then": None}), run, base, judged)
     return Pair(
-        **{field: row[field] for field in ("case", "name", "org_id", "conversation_id")},
-        **{field: row[field] for field in ("source_log_id", "feedback_id", "is_variation")},
-        **{field: asked.get(field) for field in ("person_id", "person_name", "department")},
+        **{field: getattr(row, field) for field in PairedCase.model_fields},
         run=run,
         previous=previous.text if previous else None,
         current=current.text if current else None,
@@ -82,38 +79,22 @@ def _pair(row: Any, run: str, base: str | None, judged: dict[str, Verdict]) -> P
         newly_unstable=bool(found and found.current_unstable and not found.previous_unstable),
         failed_checks=failures,
         failed_later_checks=[failure for failure in later_failures if failure not in failures],
-        reference=approved.reply if approved else None,
-        approved=bool(approved and current and _is_approved(approved, current.replies)),
-        without_reference=_pair(row | {"reference_then": None}, run, base, judged) if withdrawn else None,
-        input_differs=bool(before and now and _asked_otherwise(before, now)),
-        case_state=_case_state(row),
-        question=asked["inbound_text"] or "",
-        history=history or [],
-        history_state="unreadable" if history is None else row["history_state"],
-        comment=(row["production"] or {}).get("comment"),
+        reference=reference.results[0].reply if reference else None,
+        approved=bool(reference and current and _is_approved(reference.results[0], current.replies)),
+        without_reference=without_reference,
+        input_differs=bool(before and row.current and not _if_asked_the_same(before, row)),
         previous_side=previous,
         current_side=current,
     )
 
 
-def _reference(found: Any, now: Any) -> Any:
-    """A reference that answers another question is none."""
-    if found and now and found["fingerprint"] == now["fingerprint"]:
-        return found | {"run": f"reference {found['results'][0]['id']}"}
-    return None
-
-
-def _previous(row: Any, base: str | None) -> Any:
-    production = row["production"]
-    if row["previous"] or base not in (None, PRODUCTION) or not production or production.get("reply") is None:
-        return row["previous"]
-    return {"run": PRODUCTION, "question": production.get("question"), "results": [production]}
-
-
-def _side(found: Any) -> Side | None:
-    if not (found and found["results"]):
+def _if_asked_the_same(side: Side | None, row: api.PairRow) -> Side | None:
+    """The side, if it was asked what the run asked. Of production only the question is known."""
+    if side is None or row.current is None:
         return None
-    return Side(key=found["run"], question=found["question"], results=found["results"])
+    if side.kind == "production":
+        return side if (side.question or "") == row.question else None
+    return side if side.fingerprint == row.current.fingerprint else None
 
 
 def _difference(previous: list[Turn], current: list[Turn]) -> Difference:
@@ -121,28 +102,30 @@ def _difference(previous: list[Turn], current: list[Turn]) -> Difference:
     return difference(old, new)
 
 
-def _on_show(
+def _pick_shown(
     previous: Side | None, current: Side | None, found: Difference | None, judged: Verdict | None
 ) -> tuple[Side | None, Side | None]:
     """Picks each side's reply. What was judged stays on show, also when a resumed run adds repeats."""
-    old_split, new_split = (found.previous_unstable, found.current_unstable) if found else (False, False)
+    old_unstable, new_unstable = (
+        (found.previous_unstable, found.current_unstable) if found else (False, False)
+    )
     old_repeat, new_repeat = (judged.against_repeat, judged.repeat) if judged else (None, None)
     return (
-        previous and _showing(previous, current, old_repeat, strays=old_split and not new_split),
-        current and _showing(current, previous, new_repeat, strays=new_split and not old_split),
+        previous and _with_shown(previous, current, old_repeat, unstable=old_unstable and not new_unstable),
+        current and _with_shown(current, previous, new_repeat, unstable=new_unstable and not old_unstable),
     )
 
 
-def _showing(side: Side, other: Side | None, repeat: int | None, *, strays: bool) -> Side:
-    """The commonest reply that the other side never gave; where only this side `strays`, the farthest."""
+def _with_shown(side: Side, other: Side | None, repeat: int | None, *, unstable: bool) -> Side:
+    """The commonest reply that the other side never gave; if only this side is `unstable`, the most different."""
     own, others = [result.reply for result in side.replies], other.replies if other else []
 
-    def telling(result: Turn) -> tuple[bool, bool, float, int]:
+    def priority(result: Turn) -> tuple[bool, bool, float, int]:
         new = all(result.reply != theirs.reply for theirs in others)
-        distance = _difference(others[:1], [result]).size if strays else 0
+        distance = _difference(others[:1], [result]).size if unstable else 0
         return result.repeat == repeat, new, distance, own.count(result.reply)
 
-    return side.model_copy(update={"shown": max(side.replies, key=telling, default=None)})
+    return side.model_copy(update={"shown": max(side.replies, key=priority, default=None)})
 
 
 def _is_approved(reference: Turn, replies: list[Turn]) -> bool:
@@ -153,27 +136,9 @@ def _is_approved(reference: Turn, replies: list[Turn]) -> bool:
     return _difference([reference], replies).change in ("same", "wording")
 
 
-def _asked_otherwise(before: Any, now: Any) -> bool:
-    field = "fingerprint" if "fingerprint" in before else "question"
-    return bool(before[field] != now[field])
-
-
-def _case_state(row: Any) -> Any:
-    if not row["is_case"]:
-        return "none"
-    if row["case_fingerprint"] is None:
-        return "deleted"
-    return (
-        "unchanged"
-        if row["case_fingerprint"] == (row["current"] or row["previous"])["fingerprint"]
-        else "changed"
-    )
-
-
-def _failures(stored: Any, current: Side | None) -> list[str]:
-    if not (stored and current):
+def _failures(checks: Checks | None, current: Side | None) -> list[str]:
+    if not (current and checks and any(dict(checks).values())):
         return []
-    checks = Checks.model_validate(stored)
     return list(dict.fromkeys(failure for result in current.replies for failure in _failed(checks, result)))
 
 

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from evalcore.errors import InputError
-from evalcore.models.cases import Case
+from evalcore.models.cases import Case, CaseChange, NewCase
 from evalcore.scope import Scope
 from evalcore.suites.cases import Saved, list_cases, save_cases
-from evalcore.suites.drafts import Row, planned_rows
+from evalcore.suites.drafts import plan_saving
 
 if TYPE_CHECKING:
     from evalcore.files.cases import CaseRows
@@ -34,12 +34,14 @@ def import_cases(
     return save_cases(scope, list(rows), suite=suite).model_copy(update={"notices": rows.notices})
 
 
-def plan_import(scope: Scope, rows: "CaseRows", *, suite: str | None = None) -> list[tuple[Case | None, Row]]:
+def plan_import(
+    scope: Scope, rows: "CaseRows", *, suite: str | None = None
+) -> list[tuple[Case | None, NewCase | CaseChange]]:
     """For each row, the case that it would change, if any, and the new values. Nothing is saved."""
     _refuse_other_organisations(scope, rows)
     cases = {case.id: case for case in list_cases(scope)}
-    planned = planned_rows(list(rows), list(cases.values()), suite, scope.store.org)
-    return [(cases.get(row.pop("id", "")), row) for row in planned]
+    planned = plan_saving(list(rows), list(cases.values()), suite, scope.store.org)
+    return [(cases[row.id] if isinstance(row, CaseChange) else None, row) for row in planned]
 
 
 def _refuse_other_organisations(scope: Scope, rows: "CaseRows") -> None:

@@ -33,8 +33,8 @@ def variation_item(draft: CaseDraft, original: Turn | None, conversation_id: str
     if not draft.inbound_text.strip():
         raise InputError("A variation needs a question.", "Fill it in.")
     return RunItem(
-        # An edited question is no longer the one in its log.
-        **draft.model_dump(exclude={"name", "source_log_id"}),
+        # Not its log's id: the question is no longer the one in that log.
+        **draft.model_dump(include=CaseDraft.model_fields.keys() - {"name", "source_log_id"}),
         item=f"variation-{secrets.token_hex(6)}",
         is_variation=True,
         name=name_for(draft.inbound_text),

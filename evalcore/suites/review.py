@@ -10,6 +10,7 @@ from evalcore.errors import InputError
 from evalcore.models.base import Model
 from evalcore.models.pairs import Comparison, Judgement, Pair, Verdict
 from evalcore.scope import Scope
+from evalcore.store.api import pairs as api
 
 Choice = Literal["left", "right", "equal", "both_bad"]
 
@@ -70,8 +71,8 @@ def judge(
         raise InputError("This case does not have two replies to judge.", "Run it again first.")
     if verdict not in (None, *get_args(Judgement)):
         raise InputError(f"{verdict!r} is not a verdict.", f"Choose from {', '.join(get_args(Judgement))}.")
-    rows = scope.editing().call(
-        "judge",
+    return api.judge(
+        scope.editing(),
         run=pair.run,
         item=pair.case,
         repeat=current.shown.repeat,
@@ -83,30 +84,29 @@ def judge(
         verdict=verdict,
         note=note,
     )
-    return [Verdict.model_validate(row) for row in rows]
 
 
 def sign_verdicts(scope: Scope) -> None:
     """Put this reviewer's present name on the verdicts that they gave earlier."""
-    scope.editing().call("sign_verdicts", reviewer_id=scope.reviewer_id, reviewer=scope.reviewer)
+    api.sign_verdicts(scope.editing(), reviewer_id=scope.reviewer_id, reviewer=scope.reviewer)
 
 
 def list_verdicts(scope: Scope, run: str) -> list[Verdict]:
-    return [Verdict.model_validate(row) for row in scope.store.call("verdicts", run=run)]
+    return api.verdicts(scope.store, run=run)
 
 
 def blind_pairs(scope: Scope, comparison: Comparison) -> list[BlindPair]:
     """The pairs whose replies differ. Shuffled, so that half a review is a fair sample."""
     return [
-        BlindPair(pair=pair, current_is_left=_lot(pair.run, pair.case, scope.reviewer_id)[0] < 128)
-        for pair in sorted(comparison.pairs, key=lambda pair: _lot(pair.run, pair.case))
+        BlindPair(pair=pair, current_is_left=_hash(pair.run, pair.case, scope.reviewer_id)[0] < 128)
+        for pair in sorted(comparison.pairs, key=lambda pair: _hash(pair.run, pair.case))
         if None not in (pair.previous, pair.current) and pair.previous != pair.current
     ]
 
 
 def intent_proof(scope: Scope, intent: str) -> Proof:
     """What the verdicts on the newest judged replay of each of an intent's turns prove."""
-    return _proof(Verdict.model_validate(row) for row in scope.store.call("verdicts", intent=intent))
+    return _proof(api.intent_verdicts(scope.store, intent=intent))
 
 
 def verdicts_on(comparison: Comparison, verdicts: list[Verdict] | None = None) -> dict[str, list[Verdict]]:
@@ -143,5 +143,5 @@ def _proof(verdicts: Iterable[Verdict]) -> Proof:
     )
 
 
-def _lot(*keys: str) -> bytes:
+def _hash(*keys: str) -> bytes:
     return hashlib.sha256("\n".join(keys).encode(errors="replace")).digest()

@@ -10,7 +10,6 @@ from evalcore.analysis.diff import Span, word_diff
 from evalcore.display import wording
 from evalcore.models.pairs import Pair, Side
 from evalcore.models.turns import Turn
-from evalcore.suites.compare import PRODUCTION
 
 
 @dataclass(frozen=True)
@@ -109,10 +108,10 @@ def _documents(previous: Turn, current: Turn) -> list[tuple[str, str, str, str]]
 
 def _origin(side: Side, pair: Pair, zone: ZoneInfo) -> str:
     first = side.results[0]
-    if side.key == PRODUCTION:
+    if side.kind == "production":
         source = "before the variation" if pair.is_variation else "production"
     else:
-        source = "approved reference" if side.key.startswith("reference") else "replay"
+        source = "approved reference" if side.kind == "reference" else "replay"
     return " · ".join(
         filter(None, [source, first.agent_version, wording.date_and_time(first.created_at, zone)])
     )

@@ -8,8 +8,7 @@ import streamlit as st
 from evalcore.display import wording
 from evalcore.files.cases import MAX_BYTES, MAX_ROWS, Preview, preview_cases, read_cases
 from evalcore.files.source import MB, Upload
-from evalcore.models.cases import Case
-from evalcore.suites.drafts import Row
+from evalcore.models.cases import Case, CaseChange, NewCase
 from evalcore.ui import html, url
 from evalcore.ui.session import App, attempt, done
 
@@ -109,8 +108,12 @@ def _pick_columns(preview: Preview, key: str) -> dict[str, str | None]:
     return picked
 
 
-def _show_plan(plan: list[tuple[Case | None, Row]]) -> None:
-    changed = [(case, row) for case, row in plan if case and row]
+def _show_plan(plan: list[tuple[Case | None, NewCase | CaseChange]]) -> None:
+    changed = [
+        (case, row.model_dump())
+        for case, row in plan
+        if case and isinstance(row, CaseChange) and not row.is_empty
+    ]
     added = sum(case is None for case, _ in plan)
     html.show(
         "lead",

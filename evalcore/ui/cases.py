@@ -6,9 +6,8 @@ from dataclasses import replace
 import streamlit as st
 
 from evalcore.display import wording
-from evalcore.exports.tables import Selection
-from evalcore.models.cases import Case, CaseDraft
-from evalcore.suites.cases import CasePage
+from evalcore.models.cases import Case, CaseDraft, CasePage
+from evalcore.models.selection import Selection
 from evalcore.suites.runs import CONCURRENCY, LIMITS, TIMEOUT
 from evalcore.ui import controls, html, navigation, url
 from evalcore.ui.case_editor import edit_case

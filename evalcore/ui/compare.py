@@ -6,9 +6,9 @@ from functools import partial
 
 import streamlit as st
 
-from evalcore.exports.tables import Selection
 from evalcore.models.pairs import Comparison, Pair
 from evalcore.models.results import Run
+from evalcore.models.selection import Selection
 from evalcore.suites.review import proof, verdicts_on
 from evalcore.ui import controls, html, navigation, runs, url
 from evalcore.ui.export import export_button

@@ -1,9 +1,9 @@
 -- References: the replies that people approved as their cases' standard.
 
--- The result that was a case's reference at a moment.
-create function evalcore.reference(wanted text, moment timestamptz) returns setof evalcore.results language sql stable as $$
+-- The result that was a case's reference at a given time.
+create function evalcore.reference(wanted text, as_of timestamptz) returns setof evalcore.results language sql stable as $$
     select * from evalcore.results where id = (
-        select result_id from evalcore.approvals where case_id = wanted and created_at < moment
+        select result_id from evalcore.approvals where case_id = wanted and created_at < as_of
         order by created_at desc limit 1)
 $$;
 
