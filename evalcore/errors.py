@@ -1,5 +1,7 @@
 """The one exception family: what happened, and what to do about it."""
 
+UNUSABLE_HOME = "Check that it is yours to write and its disk has room, or set EVALCORE_HOME elsewhere."
+
 
 class EvalcoreError(Exception):
     """A problem that a person can act on. Neither text ever holds a secret."""

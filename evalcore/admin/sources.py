@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from evalcore.agents.protocol import Agent
-from evalcore.errors import InputError, SetupNeededError, StoreError
+from evalcore.errors import UNUSABLE_HOME, InputError, SetupNeededError, StoreError
 from evalcore.scope import Source
 from evalcore.settings import Settings
 from evalcore.store.api import admin as api
@@ -81,7 +81,7 @@ def own_agent(settings: Settings, source: Source) -> Callable[[Settings], Agent]
 
 @cache
 def local_server(home: Path) -> "LocalServer":
-    """One hold a process, which ends with it."""
+    """One for each process, which keeps the server running until the process ends."""
     from evalcore.store.local import LocalServer
 
     return LocalServer(home)
@@ -107,6 +107,5 @@ def _marker(settings: Settings) -> Iterator[Path]:
         yield settings.home.expanduser() / "imported-logs-are-open"
     except OSError as error:
         raise StoreError(
-            f"The folder {settings.home} cannot be used: {error.strerror}.",
-            "Check that it is yours to write and its disk has room, or set EVALCORE_HOME elsewhere.",
+            f"The folder {settings.home} cannot be used: {error.strerror}.", UNUSABLE_HOME
         ) from None

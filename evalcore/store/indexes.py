@@ -1,7 +1,7 @@
 """The optional indexes on the team's tables: what they cost, and building them without blocking writes."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from pydantic import Field
 
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 # For a million rows, as measured in docs/performance.md: megabytes, seconds, and microseconds an insert.
 _COST_OF_TRIGRAMS = (140, 22, 50)
-_COST_OF_A_TREE = (35, 1, 3)
+_COST_OF_A_BTREE = (35, 1, 3)
 
 
 class Index(Model):
@@ -51,7 +51,7 @@ class Cost(Model):
 
 
 def cost_of(indexes: Sequence[Index], rows: dict[str, int]) -> Cost:
-    costs = [(_COST_OF_TRIGRAMS if index.trigram else _COST_OF_A_TREE, index.part) for index in indexes]
+    costs = [(_COST_OF_TRIGRAMS if index.trigram else _COST_OF_A_BTREE, index.part) for index in indexes]
     return Cost(
         megabytes=sum(cost[0] * rows[part] / 1e6 for cost, part in costs),
         seconds=sum(cost[1] * rows[part] / 1e6 for cost, part in costs),
@@ -63,7 +63,7 @@ def build(
     transport: "PostgresTransport",
     indexes: Sequence[Index],
     trigram_schema: str | None,
-    starting: Callable[[Index], Any] = lambda index: None,
+    starting: Callable[[Index], object] = lambda index: None,
 ) -> None:
     with transport.connection() as connection:
         if connection.info.port == 6543:

@@ -33,12 +33,12 @@ class Status(Model):
     organisations: list[str] = Field(default_factory=list)
 
 
-def pieces(moments: list[datetime], status: Status) -> Iterator[tuple[int, list[datetime]]]:
-    """Cut the stretches between `moments` into requests of a safe size, oldest first.
+def pieces(bounds: list[datetime], status: Status) -> Iterator[tuple[int, list[datetime]]]:
+    """Cut the buckets between `bounds` into requests of a safe size, oldest first.
 
-    Each is the number of stretches before its first one, and its own moments.
+    Each is the number of buckets before its first one, and its own bounds.
     """
-    start, end = moments[0], moments[-1]
+    start, end = bounds[0], bounds[-1]
     cuts = [start, end]
     if status.call_span:
         first, last = status.call_span
@@ -47,5 +47,5 @@ def pieces(moments: list[datetime], status: Status) -> Iterator[tuple[int, list[
             cut for n in range(1, count) if start < (cut := first + (last - first) * n / count) < end
         ]
     for since, until in pairwise(cuts):
-        inside = slice(bisect_right(moments, since), bisect_left(moments, until))
-        yield inside.start - 1, [since, *moments[inside], until]
+        inside = slice(bisect_right(bounds, since), bisect_left(bounds, until))
+        yield inside.start - 1, [since, *bounds[inside], until]

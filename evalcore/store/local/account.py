@@ -12,7 +12,7 @@ def is_root() -> bool:
     return sys.platform != "win32" and os.geteuid() == 0
 
 
-def _stand_in() -> tuple[int, int]:
+def _unprivileged_user() -> tuple[int, int]:
     import pwd
 
     try:
@@ -30,7 +30,7 @@ def process_options(*descriptors: int) -> dict[str, Any]:
     if sys.platform != "win32":
         options["pass_fds"] = descriptors
     if is_root():
-        user, group = _stand_in()
+        user, group = _unprivileged_user()
         options |= {"user": user, "group": group, "extra_groups": []}
     return options
 
@@ -41,7 +41,7 @@ def handed_over(folder: Path) -> Iterator[tuple[Path, list[int]]]:
     if not is_root():
         yield folder, []
         return
-    user, group = _stand_in()
+    user, group = _unprivileged_user()
     if folder.stat().st_uid != user:
         # The folder itself goes last, so that an interrupted hand-over is done again.
         for path in [*folder.rglob("*"), folder]:

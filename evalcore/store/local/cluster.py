@@ -23,7 +23,7 @@ from evalcore.store.local.programs import find_programs
 
 SUPERUSER = "postgres"
 POLL_SECONDS = 0.005
-PATIENCE_SECONDS = 120
+TIMEOUT_SECONDS = 120
 # Letters are classed by Unicode, so that lower() folds them all; sorting stays bytewise and quick.
 CHARACTER_CLASSES = {"darwin": "en_US.UTF-8", "win32": "en-US"}.get(sys.platform, "C.UTF-8")
 SETTINGS = """
@@ -82,7 +82,7 @@ class Cluster:
         else:
             with suppress(psutil.NoSuchProcess):
                 running.process.send_signal(signal.SIGINT)
-        deadline = time.monotonic() + PATIENCE_SECONDS
+        deadline = time.monotonic() + TIMEOUT_SECONDS
         while running.is_alive() and time.monotonic() < deadline:
             time.sleep(POLL_SECONDS)
 
@@ -137,7 +137,7 @@ class Cluster:
 
     def _await_ready(self, launched: subprocess.Popen[bytes] | None = None) -> Running | None:
         """None once it is clear that no server is on its way."""
-        deadline = time.monotonic() + PATIENCE_SECONDS
+        deadline = time.monotonic() + TIMEOUT_SECONDS
         while time.monotonic() < deadline:
             running, status = self._state()
             if status == "ready":
@@ -146,7 +146,7 @@ class Cluster:
                 return None
             time.sleep(POLL_SECONDS)
         raise StoreUnavailableError(
-            f"The local database is not ready after {PATIENCE_SECONDS} seconds.",
+            f"The local database is not ready after {TIMEOUT_SECONDS} seconds.",
             f"It may be recovering from a crash: see {self._log}, and try again.",
         )
 
@@ -156,8 +156,8 @@ class Cluster:
         if sys.platform == "win32":
             # postgres refuses an administrator's rights, and pg_ctl starts it without them.
             command = [self._programs() / "pg_ctl", "start", "-o", subprocess.list2cmdline(options)]
-        with (self._folder / "server.lock").open("w") as claim:
-            self._clear_remains(claim)
+        with (self._folder / "server.lock").open("w") as lock_file:
+            self._kill_leftovers(lock_file)
             # A copy made by a backup tool may have wider rights than PostgreSQL accepts.
             self._data.chmod(0o700)
             with handed_over(self._data) as (path, descriptors), self._log.open("wb") as log:
@@ -169,16 +169,16 @@ class Cluster:
                     # Out of reach of the terminal's Ctrl-C, as other processes may be using it.
                     start_new_session=True,
                     creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-                    **process_options(claim.fileno(), *descriptors),
+                    **process_options(lock_file.fileno(), *descriptors),
                 )
         threading.Thread(target=launched.wait, daemon=True).start()
         if running := self._await_ready(launched):
             return running
         raise self._failure("did not start", self._log.read_bytes())
 
-    def _clear_remains(self, claim: IO[str]) -> None:
-        """End what a killed server left behind, and take the claim that all its processes inherit."""
-        if not self._pid_file.exists() and _take(claim):
+    def _kill_leftovers(self, lock_file: IO[str]) -> None:
+        """End the processes that a killed server left, and take the lock that all its processes inherit."""
+        if not self._pid_file.exists() and _try_lock(lock_file):
             return
         name = self._name()
         for process in psutil.process_iter(["name", "cmdline"]):
@@ -187,7 +187,7 @@ class Cluster:
                 with suppress(psutil.NoSuchProcess):
                     process.kill()
         deadline = time.monotonic() + 5
-        while not _take(claim) or self._started_by_hand():
+        while not _try_lock(lock_file) or self._started_by_hand():
             if time.monotonic() > deadline:
                 raise StoreUnavailableError(
                     f"A PostgreSQL that was started by hand or in another container is using {self._data}.",
@@ -206,9 +206,9 @@ class Cluster:
         return False
 
     def _failure(self, what: str, output: bytes) -> StoreError:
-        last_words = " ".join(output.decode(errors="replace").splitlines()[-4:]).rstrip(".")
+        last_lines = " ".join(output.decode(errors="replace").splitlines()[-4:]).rstrip(".")
         return StoreError(
-            f"The local database {what}: {last_words}.",
+            f"The local database {what}: {last_lines}.",
             f"Check that {self._folder} is writable and its disk has room, or set EVALCORE_HOME elsewhere.",
         )
 
@@ -218,12 +218,12 @@ def free_port() -> int:
         return int(probe.getsockname()[1])
 
 
-def _take(claim: IO[str]) -> bool:
+def _try_lock(lock_file: IO[str]) -> bool:
     if sys.platform != "win32":
         import fcntl
 
         try:
-            fcntl.flock(claim, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(lock_file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             return False
     return True

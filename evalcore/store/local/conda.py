@@ -16,7 +16,7 @@ CHANNEL = "conda-forge"
 def fetch(package: str, major: int, cache: Path) -> Path:
     """The folder in `cache` that holds this package and all that it needs."""
     prefix = cache / f"{package}-{major}"
-    # Packages have their final path written into them, so a mark stands in for an atomic rename.
+    # Packages have their final path written into them, so a marker file replaces an atomic rename.
     complete = prefix / ".complete"
     if complete.exists():
         return prefix
@@ -32,7 +32,7 @@ def fetch(package: str, major: int, cache: Path) -> Path:
             except BaseException:
                 shutil.rmtree(prefix, ignore_errors=True)
                 raise
-            # Whatever the umask, the account that stands in for root must be able to run these.
+            # Whatever the umask, the account that runs the server for root must be able to run these.
             for path in [cache, prefix, *prefix.rglob("*")]:
                 if not path.is_symlink():
                     path.chmod(0o755 if path.stat().st_mode & 0o100 else 0o644)

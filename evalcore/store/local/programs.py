@@ -43,7 +43,7 @@ def find_programs(major: int | None) -> Path:
 def _candidates() -> Iterator[Path]:
     if server := shutil.which("postgres"):
         yield Path(server).resolve().parent
-    if (config := shutil.which("pg_config")) and (folder := _answer(Path(config), "--bindir")):
+    if (config := shutil.which("pg_config")) and (folder := _output_of(Path(config), "--bindir")):
         yield Path(folder)
     for pattern in USUAL_PLACES:
         yield from sorted(Path(os.sep).glob(pattern), reverse=True)
@@ -51,16 +51,16 @@ def _candidates() -> Iterator[Path]:
 
 def _usable_major(folder: Path) -> int | None:
     """None for a client without a server, a server without pg_trgm, or one that we may not run."""
-    version = re.search(r"\(PostgreSQL\) (\d+)", _answer(folder / "postgres", "--version"))
+    version = re.search(r"\(PostgreSQL\) (\d+)", _output_of(folder / "postgres", "--version"))
     # Some systems ship pg_config only with the headers.
-    shared = _answer(folder / "pg_config", "--sharedir")
+    shared = _output_of(folder / "pg_config", "--sharedir")
     places = [Path(shared)] if shared else folder.parent.glob("share/p*sql*")
     if version and any((place / "extension" / "pg_trgm.control").exists() for place in places):
         return int(version[1])
     return None
 
 
-def _answer(program: Path, option: str) -> str:
+def _output_of(program: Path, option: str) -> str:
     try:
         done = subprocess.run([program, option], capture_output=True, check=True, **process_options())
     except (OSError, subprocess.CalledProcessError):

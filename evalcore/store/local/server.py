@@ -16,8 +16,10 @@ import psycopg
 from filelock import BaseFileLock, FileLock, Timeout
 from psycopg import sql
 
-from evalcore.errors import StoreError, StoreUnavailableError
+from evalcore.errors import UNUSABLE_HOME, StoreError, StoreUnavailableError
 from evalcore.store.local.cluster import SUPERUSER, Cluster, Running
+
+_EXISTS = "select from pg_database where datname = %s"
 
 
 class LocalServer:
@@ -37,7 +39,7 @@ class LocalServer:
         """Where to connect now. Starts the server and creates the database if needed; holds a password."""
         with self._mutex:
             if not (self._running and self._running.is_alive() and database in self._urls):
-                with self.lock("start-stop"), self._explained():
+                with self.lock("start-stop"), self._as_store_errors():
                     self._take_hold()
                     running = self._cluster.ensure_running(self._major)
                     if running != self._running:
@@ -50,8 +52,8 @@ class LocalServer:
         """Whether it has been made. Where nothing has, no server is started."""
         if not (self._folder / "data").exists():
             return False
-        with self._explained(), psycopg.connect(self.url("postgres"), connect_timeout=10) as admin:
-            return bool(admin.execute("select from pg_database where datname = %s", [database]).rowcount)
+        with self._as_store_errors(), psycopg.connect(self.url("postgres"), connect_timeout=10) as admin:
+            return bool(admin.execute(_EXISTS, [database]).rowcount)
 
     def close(self) -> None:
         """End this user's hold, and stop the server if it was the last. A later `url` holds it anew."""
@@ -66,7 +68,7 @@ class LocalServer:
             if not self._folder.exists():
                 hold.release()
                 return
-            with self.lock("start-stop"), self._explained():
+            with self.lock("start-stop"), self._as_store_errors():
                 hold.release()
                 if not self._in_use():
                     self._cluster.stop()
@@ -75,7 +77,7 @@ class LocalServer:
     def lock(self, name: str) -> Iterator[None]:
         """Take turns with every other thread and process on this home. Not re-entrant."""
         lock = FileLock(self._folder / "locks" / f"{quote(name, safe='')}.lock")
-        with self._explained():
+        with self._as_store_errors():
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             # A restored copy may have lost the rights that keep the password private.
             self._folder.chmod(0o700)
@@ -86,7 +88,7 @@ class LocalServer:
             lock.release()
 
     def _take_hold(self) -> None:
-        """A hold is a locked file, which the system lets go of however its process ends."""
+        """A hold keeps the server running. It is a file lock, which the system frees even after a crash."""
         if self._hold is None:
             hold = FileLock(self._folder / "users" / uuid.uuid4().hex, thread_local=False)
             hold.acquire()
@@ -111,17 +113,17 @@ class LocalServer:
 
     def _create_database(self, running: Running, database: str) -> None:
         with psycopg.connect(self._url(running, "postgres"), autocommit=True, connect_timeout=10) as admin:
-            if not admin.execute("select from pg_database where datname = %s", [database]).rowcount:
+            if not admin.execute(_EXISTS, [database]).rowcount:
                 admin.execute(sql.SQL("create database {}").format(sql.Identifier(database)))
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _as_store_errors(self) -> Iterator[None]:
         try:
             yield
         except OSError as error:
             raise StoreError(
                 f"The local database cannot use {error.filename or self._folder}: {error.strerror or error}.",
-                "Check that it is yours to write and its disk has room, or set EVALCORE_HOME elsewhere.",
+                UNUSABLE_HOME,
             ) from None
         except psycopg.Error as error:
             raise StoreUnavailableError(

@@ -5,7 +5,7 @@ from typing import Any
 
 import psycopg
 
-_PATIENCE_SECONDS = 30
+_TIMEOUT_SECONDS = 30
 _OLDER_TRANSACTIONS = (
     "select from pg_stat_activity where backend_type = 'client backend' and xact_start < %s"
     " and pid <> pg_backend_pid()"
@@ -31,6 +31,6 @@ def wipe(connection: psycopg.Connection[Any]) -> None:
 def _await_older_transactions(connection: psycopg.Connection[Any]) -> None:
     """A rewrite keeps the deleted rows that one of them could still see."""
     [(now,)] = connection.execute("select now()")
-    deadline = time.monotonic() + _PATIENCE_SECONDS
+    deadline = time.monotonic() + _TIMEOUT_SECONDS
     while connection.execute(_OLDER_TRANSACTIONS, [now]).rowcount and time.monotonic() < deadline:
         time.sleep(0.05)

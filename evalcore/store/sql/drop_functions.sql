@@ -12,4 +12,5 @@ begin
     end if;
 end $$;
 
-drop type if exists evalcore.call_row, evalcore.message_row, evalcore.feedback_row, evalcore.case_row, evalcore.role;
+drop type if exists evalcore.call_row, evalcore.message_row, evalcore.feedback_row, evalcore.case_row, evalcore.role,
+    evalcore.to_erase;

@@ -4,7 +4,7 @@ do $$
 declare
     signature regprocedure;
     name regclass;
-    words record;
+    col record;
 begin
     for signature in
         select oid from pg_proc
@@ -28,14 +28,14 @@ begin
     end loop;
     -- The planner's statistics would keep samples of people's words after their erasure. Setting a column's type,
     -- even to the one it has, drops those gathered so far.
-    for words in
+    for col in
         select a.attrelid::regclass as name, a.attname, a.atttypid::regtype as type
         from pg_attribute a join pg_class t on t.oid = a.attrelid
         where t.relnamespace = 'evalcore'::regnamespace and t.relkind = 'r' and a.attstattarget is distinct from 0
           and a.atttypid = any ('{text,text[],jsonb,bytea}'::regtype[]) and a.attname not in ('org_id', 'status')
           and not exists (select from pg_index i where i.indrelid = t.oid and a.attnum = any (i.indkey))
     loop
-        execute format('alter table %s alter %2$I type %3$s, alter %2$I set statistics 0', words.name, words.attname, words.type);
+        execute format('alter table %s alter %2$I type %3$s, alter %2$I set statistics 0', col.name, col.attname, col.type);
     end loop;
     perform evalcore.lock_down('schema evalcore', 'usage'),
             evalcore.lock_down('all tables in schema evalcore', 'select, insert, update, delete'),

@@ -1,9 +1,12 @@
 -- Only on the local server, where the logs are evalcore's own copy.
 
 -- An export also holds the logs of replays, which no other query sees.
-create function evalcore.with_imported_replays(
-    org text, ids text[], names text[], items text[], inout logs text[], inout messages text[]
-) language sql stable as $$
+create function evalcore.find_imported_replays(org text, subject jsonb, inout e evalcore.to_erase)
+language plpgsql stable as $$
+declare
+    ids text[] := evalcore.texts(subject->'ids');
+    names text[] := evalcore.texts(subject->'names');
+begin
     with replays as (
         select l.id, l.conversation_id from public.ai_call_logs l
         where (l.conversation_id like any ('{eval-%,rerun-%}') or exists (
@@ -11,14 +14,15 @@ create function evalcore.with_imported_replays(
                   where r.log_id = l.id and evalcore.wrote(r, l.created_at, l.user_message, l.response_text)))
           and (org is null or l.org_id = org)
           and (evalcore.is_person(ids, names, l.person_id, l.person_name)
-               or l.conversation_id in (select 'eval-' || unnest(items))
-               or l.id in (select r.call_log_id from evalcore.results r where r.item = any (items))))
-    select logs || array(select id from replays),
-           messages || array(select m.id from public.messages m where m.conversation_id like any ('{eval-%,rerun-%}')
-                             and m.conversation_id in (select conversation_id from replays))
-$$;
+               or l.conversation_id in (select 'eval-' || unnest(e.items))
+               or l.id in (select r.call_log_id from evalcore.results r where r.item = any (e.items))))
+    select e.logs || array(select id from replays),
+           e.messages || array(select m.id from public.messages m where m.conversation_id like any ('{eval-%,rerun-%}')
+                               and m.conversation_id in (select conversation_id from replays))
+    into e.logs, e.messages;
+end $$;
 
-create function evalcore.forget_imported(logs text[], messages text[], ratings text[]) returns void language sql as $$
+create function evalcore.delete_imported(logs text[], messages text[], ratings text[]) returns void language sql as $$
     delete from public.ai_call_logs where id = any ($1);
     delete from public.messages where id = any ($2);
     delete from public.ai_feedback where id = any ($3);
@@ -35,10 +39,11 @@ begin
     if not exists (select from evalcore.erased) then
         return 0;
     end if;
+    -- Calls first, then their messages, then those messages' ratings: each step remembers what the next looks for.
     logs := array(
         select distinct l.id from public.ai_call_logs l, lateral (values
             ('call', l.id, null), ('conversation', l.conversation_id, l.created_at),
-            ('person', coalesce(evalcore.person_key(l.person_id), evalcore.person_key(l.person_name)), l.created_at)
+            ('person', evalcore.person_of(l.person_id, l.person_name), l.created_at)
         ) trace (kind, value, at), evalcore.erasures(l.org_id, kind, value, at));
     -- An older export may hold conversations that the erasure never saw, whose messages come in another file.
     perform evalcore.remember(l.org_id, 'message', array[l.message_id]),
@@ -51,7 +56,7 @@ begin
     messages := array(
         select distinct m.id from public.messages m, lateral (values
             ('message', m.id, null), ('conversation', m.conversation_id, m.created_at),
-            ('words', m.conversation_id || ' ' || m.text, m.created_at)
+            ('words', evalcore.words_key(m.conversation_id, m.text), m.created_at)
         ) trace (kind, value, at), evalcore.erasures(m.org_id, kind, value, at));
     perform evalcore.remember(m.org_id, 'message', array[m.id]) from public.messages m
     where m.id = any (messages) and not exists (select from evalcore.erasures(m.org_id, 'message', m.id, null));
@@ -59,6 +64,6 @@ begin
         select distinct f.id from public.ai_feedback f, lateral (values
             ('rating', f.id, null), ('message', f.message_id, null), ('person', evalcore.person_key(f.person_id), f.created_at)
         ) trace (kind, value, at), evalcore.erasures(f.org_id, kind, value, at));
-    perform evalcore.forget_imported(logs, messages, ratings);
+    perform evalcore.delete_imported(logs, messages, ratings);
     return cardinality(logs || messages || ratings);
 end $$;

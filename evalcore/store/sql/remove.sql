@@ -2,7 +2,7 @@
 
 drop schema if exists evalcore cascade;
 
--- Last, and with little patience: writes to a table wait while one of its indexes is being dropped.
+-- Last, and with a short timeout: writes to a table wait while one of its indexes is being dropped.
 set local lock_timeout = '1s';
 do $$
 declare

@@ -11,7 +11,7 @@ begin
     if evalcore.estimated_rows('calls') < 50000 or not evalcore.indexed('calls_time') then
         return null;
     end if;
-    -- The oldest few are passed over, so that a wrong date does not stretch the span.
+    -- The oldest few are passed over, so that a wrong date does not widen the span.
     return jsonb_build_array(
         (select created_at from evalcore.call_rows() where created_at >= '1970-01-01Z' order by created_at offset 1000 limit 1),
         (select created_at from evalcore.call_rows() where created_at <= now() order by created_at desc limit 1));
@@ -61,13 +61,13 @@ end $$;
 -- The GRANTs that the caller lacks. It reads the catalog, since a name in a closed schema cannot be looked up.
 create function evalcore.missing_grants() returns setof text language sql stable as $$
     select distinct format('grant %s on %s to %I;', rights, object, current_user)
-    from evalcore.installation, jsonb_each(shape) found (part, fit), parse_ident(fit->>'table') name
+    from evalcore.installation, jsonb_each(shape) found (part, mapped), parse_ident(mapped->>'table') name
     join pg_namespace n on n.nspname = name[1]
     join pg_class t on t.relnamespace = n.oid and t.relname = name[2],
     lateral (
         select 'usage', format('schema %I', n.nspname) where not has_schema_privilege(n.oid, 'usage')
         union all
-        select string_agg(r, ', '), fit->>'table' from unnest('{select,insert,update,delete}'::text[]) r
+        select string_agg(r, ', '), mapped->>'table' from unnest('{select,insert,update,delete}'::text[]) r
         where (r = 'select' or part = 'cases') and not has_table_privilege(t.oid, r) having count(*) > 0
         union all
         select 'usage', 'sequence ' || s.oid::regclass from pg_depend d join pg_class s on s.oid = d.objid
@@ -117,7 +117,7 @@ declare
     lookalikes bigint;
     indexed boolean := evalcore.has_matching_indexes();
 begin
-    -- A production call with a recent replay's question and reply, logged at the moment of that replay.
+    -- A production call with a recent replay's question and reply, logged at the time of that replay.
     with r as (
           select r.*, i.input->>'inbound_text' as question, i.source_log_id, runs.created_at as started_at
           from evalcore.results r join evalcore.run_items i using (run_id, item) join evalcore.runs on runs.id = r.run_id

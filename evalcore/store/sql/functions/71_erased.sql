@@ -1,4 +1,5 @@
--- Who is the same person, and keeping what has been erased from being copied again.
+-- Keeping what has been erased from being copied again. An erasure leaves a digest of each thing that it took, by
+-- kind: person, conversation, call, message, rating or words. Whatever writes a copy asks is_erased first.
 
 -- An id or a name without its case, spacing, invisible characters and Unicode form. Accents tell people apart.
 do $$ begin
@@ -11,11 +12,24 @@ do $$ begin
     $key$, case when to_regcollation('"und-x-icu"') is null then 'default' else 'und-x-icu' end));
 end $$;
 
--- An id decides where there is one, so that a namesake is someone else. Null for a row that names nobody.
+-- Whom a row is about. An id decides where there is one, so that a namesake is someone else.
+create function evalcore.person_of(id text, name text) returns text language sql immutable as $$
+    select coalesce(evalcore.person_key(id), evalcore.person_key(name))
+$$;
+
+-- Null for a row that names nobody.
 create function evalcore.is_person(ids text[], names text[], id text, name text) returns boolean
 language sql immutable as $$
-    select case when evalcore.person_key(id) is not null then evalcore.person_key(id) = any (ids)
-                else evalcore.person_key(name) = any (names) end
+    select evalcore.person_of(id, name) = any (case when evalcore.person_key(id) is null then names else ids end)
+$$;
+
+-- A text is erased within its conversation only: the same words elsewhere may be someone else's.
+create function evalcore.words_key(conversation text, said text) returns text language sql immutable as $$
+    select conversation collate "default" || ' ' || said
+$$;
+
+create function evalcore.words_in_history(conversation text, history jsonb) returns setof text language sql immutable as $$
+    select evalcore.words_key(conversation, message->>'content') from jsonb_path_query(history, 'lax $[*]') message
 $$;
 
 create function evalcore.digest(kind text, value text) returns bytea language sql stable as $$
@@ -37,7 +51,7 @@ $$;
 -- Whether a case, a run's item or a diagnosis that is about to be written holds erased words.
 create function evalcore.is_erased(org text, given jsonb) returns boolean language plpgsql as $$
 declare
-    c jsonb := given || coalesce(given->'input', '{}');
+    c jsonb := given || coalesce(given->'input', '{}');  -- an item keeps its person and history in `input`
     said_at timestamptz := coalesce(c->>'said_at', c #>> '{production,created_at}');
     conversation text := c->>'conversation_id';
 begin
@@ -51,17 +65,13 @@ begin
     end if;
     return exists (
         select from (
-            values ('person', coalesce(evalcore.person_key(c->>'person_id'), evalcore.person_key(c->>'person_name')), said_at),
+            values ('person', evalcore.person_of(c->>'person_id', c->>'person_name'), said_at),
                    ('conversation', conversation, said_at), ('call', c->>'source_log_id', null),
                    ('rating', c->>'feedback_id', null)
             union all
-            select 'words', conversation || ' ' || text, null from evalcore.contents(c->'conversation_history') text
+            select 'words', said, null from evalcore.words_in_history(conversation, c->'conversation_history') said
         ) trace (kind, value, at), evalcore.erasures(coalesce(org, c->>'org_id'), kind, value, at));
 end $$;
-
-create function evalcore.contents(history jsonb) returns setof text language sql immutable as $$
-    select message->>'content' from jsonb_path_query(history, 'lax $[*]') message
-$$;
 
 create function evalcore.refuse_erased(org text, given jsonb) returns void language plpgsql as $$
 begin
