@@ -18,10 +18,10 @@ from evalcore.logs.search import call_pages
 from evalcore.models.issues import Undated
 from evalcore.models.pairs import Comparison
 from evalcore.models.rows import CallRow, IssueRow, Json, RatingRow, ResultRow, Timestamp
-from evalcore.models.selection import FILTERS, Subject
-from evalcore.models.selection import Selection as Selection
+from evalcore.models.selection import FILTERS, Selection, Subject
 from evalcore.models.window import span
 from evalcore.scope import Scope
+from evalcore.store.api.pairs import runs_of
 from evalcore.suites.cases import case_pages
 from evalcore.suites.compare import compare
 from evalcore.suites.review import verdicts_on
@@ -142,7 +142,7 @@ def _issue_pages(scope: Scope, chosen: Selection) -> Iterator[list[IssueRow]]:
 def _result_pages(scope: Scope, chosen: Selection) -> Iterator[list[ResultRow]]:
     if chosen.run is None:
         since, until = span(scope.window(chosen.window, None), scope.zone)
-        runs = scope.store.call("runs_of", since=since, until=until)
+        runs = runs_of(scope.store, since=since, until=until)
     else:
         runs = [chosen.run]
     for run in runs:
