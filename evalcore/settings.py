@@ -48,7 +48,7 @@ def _secrets() -> dict[str, Any]:
                     f"{path} cannot be read: {error}.", 'Save it as UTF-8, one NAME = "value" a line.'
                 ) from None
             values |= _supabase_connection(written) | written
-            _refuse_unread(written, path, text)
+            _refuse_misplaced(written, path, text)
     return values
 
 
@@ -61,11 +61,11 @@ def _supabase_connection(written: dict[str, Any]) -> dict[str, Any]:
     return {}
 
 
-def _refuse_unread(table: dict[str, Any], path: Path, text: str, heading: str = "") -> None:
+def _refuse_misplaced(table: dict[str, Any], path: Path, text: str, heading: str = "") -> None:
     """A misplaced or misspelt setting would count as unset, which may show every organisation."""
     for name, value in table.items():
         if isinstance(value, dict):
-            _refuse_unread(value, path, text, f"{heading}.{name}".lstrip("."))
+            _refuse_misplaced(value, path, text, f"{heading}.{name}".lstrip("."))
         elif heading and (name in _variables() or heading.lower() == "evalcore"):
             raise InputError(
                 f"{_place(name, path, text)} stands under [{heading}], where it is not read.",
@@ -153,7 +153,7 @@ class Settings(BaseSettings):
         return value
 
     @model_validator(mode="after")
-    def _whole_pair(self) -> Self:
+    def _url_and_key_together(self) -> Self:
         if (self.supabase_url is None) != (self.supabase_key is None):
             given, missing = ("URL", "KEY") if self.supabase_url else ("KEY", "URL")
             raise InputError(

@@ -24,7 +24,7 @@ _NOTHING_FOUND = {
 
 @dataclass(frozen=True)
 class Pipeline:
-    """Every step short of the language model. `routes` picks the intent; `library` is searched within it."""
+    """Every step before the language model. `routes` picks the intent; `library` is searched within it."""
 
     routes: Library
     library: Library
@@ -78,18 +78,18 @@ class BuiltinAgent:
     async def answer(self, request: AgentRequest) -> AgentReply:
         started = time.perf_counter()
         quoted = self._pipeline.quote(request)
-        reply, facts = quoted.reply, quoted.log_params
+        reply, params = quoted.reply, quoted.log_params
         if self._model:
             messages = [*request.override_history, Message(role="user", content=request.inbound_text)]
             try:
-                completion = await self._model.complete(facts.system_prompt or "", messages)
+                completion = await self._model.complete(params.system_prompt or "", messages)
             except ModelError as error:
                 failure = AgentBusyError if isinstance(error, ModelBusyError) else AgentError
                 raise failure(error.cause, error.remedy) from None
             reply = completion.text
-            facts = facts.model_copy(update={"model": completion.model, "total_tokens": completion.tokens})
+            params = params.model_copy(update={"model": completion.model, "total_tokens": completion.tokens})
         latency = round((time.perf_counter() - started) * 1000)
-        return AgentReply(reply=reply, log_params=facts.model_copy(update={"latency_ms": latency}))
+        return AgentReply(reply=reply, log_params=params.model_copy(update={"latency_ms": latency}))
 
     async def close(self) -> None:
         if self._model:
@@ -97,7 +97,7 @@ class BuiltinAgent:
 
 
 def replay_model(settings: Settings) -> LanguageModel | None:
-    """Without retries, which would count as latency, and with the run's time-out in charge."""
+    """Without retries, which would count as latency, and with so long a time-out that only the run's applies."""
     return LanguageModel(settings, timeout=3600, retries=0) if settings.model else None
 
 

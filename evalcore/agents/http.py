@@ -50,7 +50,7 @@ class HttpAgent:
             headers=self._headers,
         )
         try:
-            return await self._shake_hands()
+            return await self._handshake()
         except BaseException:
             await self.close()
             raise
@@ -61,7 +61,7 @@ class HttpAgent:
             raise self._failure(response)
         if (body := _json(response.text)) is None:
             raise AgentError(
-                f"{self._name} did not answer with JSON{self._said(response)}.",
+                f"{self._name} did not answer with JSON{self._quoted_body(response)}.",
                 'Check that EVALCORE_AGENT is the agent itself, and have it answer {"reply": "…"}.',
             )
         return checked_reply(body)
@@ -71,7 +71,7 @@ class HttpAgent:
             await self._session.close()
             self._session = None
 
-    async def _shake_hands(self) -> str | None:
+    async def _handshake(self) -> str | None:
         try:
             async with asyncio.timeout(HANDSHAKE_SECONDS):
                 response = await self._send("GET")
@@ -79,27 +79,27 @@ class HttpAgent:
             raise AgentDownError(
                 f"{self._name} did not answer the handshake within {HANDSHAKE_SECONDS:g} s.", _CHECK_ADDRESS
             ) from None
-        vouched_for = self._settings.agent_has_no_side_effects
+        no_side_effects = self._settings.agent_has_no_side_effects
         # An agent that knows only POST answers a GET with any of these.
-        no_get = (400, 404, 405, 415, 422, 500, 501) if vouched_for else (405, 501)
+        post_only = (400, 404, 405, 415, 422, 500, 501) if no_side_effects else (405, 501)
         succeeded = 200 <= response.status < 300
-        if not succeeded and response.status not in no_get:
+        if not succeeded and response.status not in post_only:
             raise self._failure(response)
         body = _json(response.text)
-        promise = body if succeeded and isinstance(body, dict) else {}
-        if succeeded and response.text.lstrip().startswith("<") and not vouched_for:
+        handshake = body if succeeded and isinstance(body, dict) else {}
+        if succeeded and response.text.lstrip().startswith("<") and not no_side_effects:
             raise AgentError(
                 f"{self._name} answered with a web page, and not with an agent's handshake.",
                 "Set EVALCORE_AGENT to the agent's own endpoint, not to its site or a sign-in page. "
                 'It answers a GET with {"dryRun": true}.',
             )
-        if promise.get("dryRun") is not True and not vouched_for:
+        if handshake.get("dryRun") is not True and not no_side_effects:
             raise AgentError(
                 f"{self._name} does not promise a dry run, so a replay could file leave or send messages.",
                 'Have it honour dryRun and answer a GET with {"dryRun": true}, or set '
                 "EVALCORE_AGENT_HAS_NO_SIDE_EFFECTS=true if it never changes anything.",
             )
-        version = promise.get("version")
+        version = handshake.get("version")
         return None if version is None else excerpt(str(version), self._settings)
 
     async def _send(self, method: str, body: object = None) -> _Response:
@@ -129,7 +129,7 @@ class HttpAgent:
         return body
 
     def _failure(self, response: _Response) -> AgentError:
-        cause = f"{self._name} answered HTTP {response.status}{self._said(response)}."
+        cause = f"{self._name} answered HTTP {response.status}{self._quoted_body(response)}."
         if response.status == 429:
             return AgentBusyError(cause, "Run fewer cases at a time.", _seconds(response.retry_after))
         if response.status in _DOWN:
@@ -138,7 +138,7 @@ class HttpAgent:
             return AgentError(cause, "Redirects are not followed: set EVALCORE_AGENT to the final address.")
         return AgentError(cause, _CHECK_LOGS)
 
-    def _said(self, response: _Response) -> str:
+    def _quoted_body(self, response: _Response) -> str:
         words = excerpt(response.text, self._settings)
         return f": “{words}”" if words else ""
 

@@ -40,8 +40,8 @@ _REMEDIES = {
     404: _CHECK_MODEL,
     429: "Wait a moment, or check the account's quota.",
 }
-_ABOUT_THE_PROMPT = re.compile("content_filter|content_policy|context_length|maximum context length")
-_ABOUT_THE_ROLES = re.compile("alternate|system role|assistant roles", re.I)
+_PROMPT_REFUSED = re.compile("content_filter|content_policy|context_length|maximum context length")
+_ROLES_REFUSED = re.compile("alternate|system role|assistant roles", re.I)
 # Some chat templates put the opening tag into the prompt, so that the answer has only the closing one.
 _THINKING = re.compile(
     r"\A\s*(<(think|thinking|thought)>.*?(</\2>|\Z)|\[THINK].*?\[/THINK]|((?!<think>).)*?</think>)", re.S
@@ -64,7 +64,7 @@ class _Part(Model):
     text: str = ""
 
 
-class _Said(Model):
+class _ChatMessage(Model):
     content: str | list[_Part] | None = None
     refusal: str | None = None
 
@@ -77,7 +77,7 @@ class _Said(Model):
 
 
 class _Choice(Model):
-    message: _Said
+    message: _ChatMessage
     finish_reason: str | None = None
 
 
@@ -112,12 +112,12 @@ class LanguageModel:
         self._settings = settings
         self._timeout = timeout
         self._retries = retries
-        self._knows_store = True
+        self._accepts_store = True
         self._needs_alternation = False
         self._client: AsyncOpenAI | None = None
 
     async def complete(self, system: str, messages: Sequence[Message]) -> Completion:
-        model = _chosen(self._settings.model, "EVALCORE_MODEL")
+        model = _required(self._settings.model, "EVALCORE_MODEL")
         turns: list[Any] = [{"role": "system", "content": storable(system)}]
         # A history that was cut may start with a reply, which many chat templates refuse.
         if messages[0].role == "assistant":
@@ -125,21 +125,21 @@ class LanguageModel:
         turns += [{"role": message.role, "content": storable(message.content)} for message in messages]
         with timed("model completion"), self._explained():
             chat = _Chat.model_validate_json(await self._chat(model, turns))
-        said, ending = chat.choices[0].message, chat.choices[0].finish_reason
-        if said.refusal:
-            raise ModelError(f"The model refused: “{excerpt(said.refusal, self._settings)}”.", _TRY_AGAIN)
+        message, ending = chat.choices[0].message, chat.choices[0].finish_reason
+        if message.refusal:
+            raise ModelError(f"The model refused: “{excerpt(message.refusal, self._settings)}”.", _TRY_AGAIN)
         if ending == "content_filter":
             raise PromptRefusedError("The model's answer was stopped by a content filter.", _OTHER_MODEL)
         if ending == "length":
             raise ModelError("The model's answer was cut off at its length limit.", _TRY_AGAIN)
-        if not (text := said.answer()):
+        if not (text := message.answer()):
             raise ModelError("The model answered with no text.", _TRY_AGAIN)
         tokens = chat.usage.total_tokens if chat.usage else None
         return Completion(text=text, tokens=tokens or None, model=chat.model or model)
 
     async def embed(self, texts: Sequence[str]) -> list[list[float]]:
         """One vector a text, in order. Only the first 8,000 bytes of a text count."""
-        model = _chosen(self._settings.embedding_model, "EVALCORE_EMBEDDING_MODEL")
+        model = _required(self._settings.embedding_model, "EVALCORE_EMBEDDING_MODEL")
         vectors: list[list[float]] = []
         for batch in _batches(texts):
             with timed("model embeddings"), self._explained():
@@ -159,22 +159,22 @@ class LanguageModel:
             self._client = None
 
     async def _chat(self, model: str, turns: list[Any]) -> bytes:
-        """What a compatible service refuses of the request's form is left out from then on."""
+        """If the service refuses `store` or our order of roles, ask again without, and remember that."""
         from openai import APIStatusError, omit
 
         create = self._connect().chat.completions.with_raw_response.create
         while True:
-            knows_store, alternating = self._knows_store, self._needs_alternation
+            accepts_store, alternating = self._accepts_store, self._needs_alternation
             messages = _alternating(turns) if alternating else turns
             try:
                 return (
-                    await create(model=model, messages=messages, store=False if knows_store else omit)
+                    await create(model=model, messages=messages, store=False if accepts_store else omit)
                 ).content
             except APIStatusError as error:
-                status, said = error.status_code, error.response.text
-                if knows_store and status in (400, 422) and re.search(r"\bstore\b", said):
-                    self._knows_store = False
-                elif not alternating and status in (400, 422, 500) and _ABOUT_THE_ROLES.search(said):
+                status, body = error.status_code, error.response.text
+                if accepts_store and status in (400, 422) and re.search(r"\bstore\b", body):
+                    self._accepts_store = False
+                elif not alternating and status in (400, 422, 500) and _ROLES_REFUSED.search(body):
                     self._needs_alternation = True
                 else:
                     raise
@@ -207,10 +207,10 @@ class LanguageModel:
             raise ModelError(f"The model did not answer within {self._timeout:g} s.", _TRY_AGAIN) from None
         except openai.APIStatusError as error:
             status, remedy = error.status_code, _REMEDIES.get(error.status_code, _CHECK_SERVICE)
-            # A refusal of the key quotes a part of it.
-            said = "" if status == 401 else f": “{excerpt(error.response.text, self._settings)}”"
-            cause = f"The model's service answered HTTP {status}{said}."
-            if status == 400 and _ABOUT_THE_PROMPT.search(error.response.text):
+            # The body of a 401 quotes a part of the key.
+            quoted = "" if status == 401 else f": “{excerpt(error.response.text, self._settings)}”"
+            cause = f"The model's service answered HTTP {status}{quoted}."
+            if status == 400 and _PROMPT_REFUSED.search(error.response.text):
                 raise PromptRefusedError(cause, _OTHER_MODEL) from None
             raise (ModelBusyError if status == 429 else ModelError)(cause, remedy) from None
         except (openai.OpenAIError, httpx2.InvalidURL):
@@ -235,7 +235,7 @@ def with_model(settings: Settings, use: Callable[[LanguageModel], Awaitable[_T]]
         return thread.submit(asyncio.run, session()).result()
 
 
-def _chosen(model: str | None, variable: str) -> str:
+def _required(model: str | None, variable: str) -> str:
     if model is None:
         raise ModelError(
             f"{variable} is not set, so no text is sent to a model.", "Set it to a model's name."
@@ -244,7 +244,7 @@ def _chosen(model: str | None, variable: str) -> str:
 
 
 def _alternating(turns: list[Any]) -> list[Any]:
-    """User and assistant by turns, and no system: all that the templates of Gemma, Llama 2 and Mistral take."""
+    """Joins messages so that user and assistant alternate, without system, as Gemma, Llama 2 and Mistral need."""
     by_role = groupby(turns, key=lambda turn: "user" if turn["role"] == "system" else turn["role"])
     return [{"role": role, "content": "\n\n".join(t["content"] for t in same)} for role, same in by_role]
 

@@ -73,10 +73,10 @@ def _read_article(path: Path, folder: Path) -> Article:
         for paragraph in re.split(r"\n\s*\n", _COMMENT.sub("", body))
         if (text := " ".join(paragraph.split()))
     ]
-    place = path.relative_to(folder).with_suffix("")
-    title = parts[2].strip() if len(parts) > 2 else place.name
-    intent = place.parts[0] if len(place.parts) > 1 else "general"
-    return Article(place.as_posix(), intent, title, tuple(passages), tuple(terms(f"{title} {source}")))
+    relative = path.relative_to(folder).with_suffix("")
+    title = parts[2].strip() if len(parts) > 2 else relative.name
+    intent = relative.parts[0] if len(relative.parts) > 1 else "general"
+    return Article(relative.as_posix(), intent, title, tuple(passages), tuple(terms(f"{title} {source}")))
 
 
 class Library:
@@ -85,16 +85,16 @@ class Library:
         average = sum(len(article.terms) for article in articles) / len(articles) or 1
         self._weights: dict[str, dict[str, float]] = defaultdict(dict)
         for article in articles:
-            damping = 1.2 * (0.6 + 0.4 * len(article.terms) / average)
+            length_norm = 1.2 * (0.6 + 0.4 * len(article.terms) / average)
             for term, count in Counter(article.terms).items():
-                self._weights[term][article.id] = count * 2.2 / (count + damping)
+                self._weights[term][article.id] = count * 2.2 / (count + length_norm)
 
     def search(self, text: str) -> list[tuple[Article, float]]:
         """The articles that share a word with the text, best first."""
         scores: dict[str, float] = defaultdict(float)
         for term in sorted(self._weights.keys() & terms(text)):
-            holders = self._weights[term]
-            rarity = math.log((len(self.articles) + 1) / (len(holders) + 0.5))
-            for name, weight in holders.items():
-                scores[name] += rarity * weight
+            by_article = self._weights[term]
+            idf = math.log((len(self.articles) + 1) / (len(by_article) + 0.5))
+            for name, weight in by_article.items():
+                scores[name] += idf * weight
         return [(self.articles[name], scores[name]) for name in sorted(scores, key=lambda n: (-scores[n], n))]

@@ -1,4 +1,4 @@
-"""The seam between evalcore and a team's agent."""
+"""What evalcore needs of an agent."""
 
 from typing import Protocol
 

@@ -26,7 +26,7 @@ def public_address(url: str) -> str:
 
 
 def excerpt(text: str, settings: Settings) -> str:
-    """The start of a foreign text, on one line, with every secret of the settings blotted out."""
+    """The start of another program's text, on one line, with every secret of the settings masked."""
     for secret in sorted(_secrets(settings), key=len, reverse=True):
         text = text.replace(secret, "***")
     line = " ".join(storable(text).split())
@@ -43,11 +43,11 @@ def _secrets(settings: Settings) -> set[str]:
             user, _, password = parts["login"].partition(":")
             secrets += [password or user, b64encode(unquote(f"{user}:{password}").encode()).decode()]
         if path := (parts["path"] or "").rstrip("/"):
-            # By itself, a short word such as "leave" is more likely the message's own.
+            # A short segment such as "leave" is masked only within the whole path: it may be an ordinary word.
             segments = re.split("[/;=]", path)
             secrets += [f"/{path}", *(s for s in segments if re.match(r".{8}|(?=.*\d).{4}", s))]
         if query := parts["query"]:
-            # Blotting out the "2" of ?v=2 would garble every message.
+            # Masking the "2" of ?v=2 would garble every message.
             secrets += [query, *(value for value in re.findall("=([^&]*)", query) if len(value) > 3)]
     plain = {read(secret) for secret in secrets for read in (str, unquote, unquote_plus)}
     return {form for text in plain for form in (text, quote(text, safe=""), json.dumps(text)[1:-1]) if form}

@@ -28,7 +28,7 @@ _DUTCH = frozenset(
         """,
     )
 )
-_FILLER = _ENGLISH | _DUTCH | {"hey", "hi", "in", "is", "of", "over", "was", "we"}
+_STOP_WORDS = _ENGLISH | _DUTCH | {"hey", "hi", "in", "is", "of", "over", "was", "we"}
 _FOLLOW_UP = re.compile(r"\W*(and|but|what about|how about|en|maar)\b", re.I)
 # Long enough to tell "parental" from "parents", short enough to join "declareren" and "declaratie".
 _STEM_LENGTH = 7
@@ -42,7 +42,7 @@ def _words(text: str) -> list[str]:
 
 def terms(text: str) -> list[str]:
     """The words that carry meaning, without case, accents or endings."""
-    return [word.removesuffix("s")[:_STEM_LENGTH] for word in _words(text) if word not in _FILLER]
+    return [word.removesuffix("s")[:_STEM_LENGTH] for word in _words(text) if word not in _STOP_WORDS]
 
 
 def language_of(text: str) -> Language:

@@ -18,7 +18,7 @@ from evalcore.errors import InputError, StoreError, StoreUnavailableError
 from evalcore.store.transport import SILENCE_SECONDS, STATEMENT_SECONDS, SilenceError, Slots, explained
 
 _CHECK_URL = "Check EVALCORE_DATABASE_URL, and that the server is running."
-# libpq's own words may quote a part of the URL, which holds the password. The first pattern that fits counts.
+# libpq's message may quote a part of the URL, which holds the password. The first pattern that fits counts.
 _REASONS = {
     "(?i)too many authentication": "the pooler is locking this machine out for a while, after wrong passwords",
     "(?i)circuit ?breaker": "the pooler has stopped trying the database for a while",
@@ -37,7 +37,7 @@ _REASONS = {
     "SSL": "the TLS settings do not match",
 }
 # Options for Prisma and other clients, which libpq refuses. None of them protects the connection.
-_FOREIGN_OPTION = re.compile(
+_OTHER_CLIENTS_OPTION = re.compile(
     "(?<=[?&])(pgbouncer|schema|connection_limit|(pool|socket)_timeout|statement_cache_size|supa|uselibpqcompat)"
     "=[^&@]*(&|$)"
 )
@@ -46,23 +46,25 @@ _FOREIGN_OPTION = re.compile(
 class _Connection(psycopg.Connection[Any]):
     """A frozen server keeps its connections open and enforces no limit, so the client must give up."""
 
-    patience: float | None = None
-    gave_up = False
+    silence_limit: float | None = None
+    timed_out = False
 
     def wait(self, gen: PQGen[Any], *args: Any, **options: Any) -> Any:
-        return super().wait(self._watched(gen, self.patience) if self.patience else gen, *args, **options)
+        return super().wait(
+            self._with_silence_limit(gen, self.silence_limit) if self.silence_limit else gen, *args, **options
+        )
 
-    def _watched(self, steps: PQGen[Any], patience: float) -> PQGen[Any]:
-        heard_at = time.monotonic()
+    def _with_silence_limit(self, steps: PQGen[Any], silence_limit: float) -> PQGen[Any]:
+        last_activity = time.monotonic()
         try:
             waiting_for = next(steps)
             while True:
                 if ready := (yield waiting_for):
-                    heard_at = time.monotonic()
-                elif time.monotonic() > heard_at + patience:
-                    self.gave_up = True
-                    with socket.socket(fileno=socket.dup(self.fileno())) as line, suppress(OSError):
-                        line.shutdown(socket.SHUT_RDWR)
+                    last_activity = time.monotonic()
+                elif time.monotonic() > last_activity + silence_limit:
+                    self.timed_out = True
+                    with socket.socket(fileno=socket.dup(self.fileno())) as duplicate, suppress(OSError):
+                        duplicate.shutdown(socket.SHUT_RDWR)
                 waiting_for = steps.send(ready)
         except StopIteration as done:
             return done.value
@@ -80,7 +82,7 @@ class PostgresTransport:
     def call(self, function: str, args: str) -> Any:
         # One round trip, and nothing that outlasts the transaction, as a pooler in transaction mode requires.
         # `args` is bound, since the server's log keeps the whole text of a statement that fails.
-        with self.connection(function, patience=SILENCE_SECONDS) as connection:
+        with self.connection(function, silence_limit=SILENCE_SECONDS) as connection:
             with connection.pipeline():
                 connection.execute(
                     "select set_config('statement_timeout', %s, true)", [f"{STATEMENT_SECONDS}s"]
@@ -92,27 +94,27 @@ class PostgresTransport:
 
     @contextmanager
     def connection(
-        self, name: str = "direct SQL", *, patience: float | None = None
+        self, name: str = "direct SQL", *, silence_limit: float | None = None
     ) -> Iterator[psycopg.Connection[Any]]:
-        """In autocommit mode, and its errors come out explained. `patience` is the longest silence, in seconds."""
+        """In autocommit mode, with errors raised as `EvalcoreError`. `name` is for the debug log."""
         with timed(f"database {name}"), self._slots.take():
             connection = self._take()
-            connection.patience = patience
+            connection.silence_limit = silence_limit
             try:
                 yield connection
             except psycopg.Error as error:
-                if connection.gave_up:
+                if connection.timed_out:
                     raise SilenceError from None
                 if error.sqlstate is None and isinstance(error, psycopg.OperationalError):
                     raise StoreUnavailableError(
                         "The connection to the database broke.", "Try again in a moment."
                     ) from None
-                said = error.diag
+                diagnostics = error.diag
                 raise explained(
                     error.sqlstate or "",
-                    said.message_primary or str(error),
-                    said.message_detail,
-                    said.message_hint,
+                    diagnostics.message_primary or str(error),
+                    diagnostics.message_detail,
+                    diagnostics.message_hint,
                 ) from None
             finally:
                 if connection.info.transaction_status == psycopg.pq.TransactionStatus.IDLE:
@@ -130,7 +132,7 @@ class PostgresTransport:
                 connection = self._idle.pop()
             except IndexError:
                 return self._connect()
-            # A server that ended an idle connection has said so, which shows without a round trip.
+            # An idle connection is only readable if the server has closed it, so this needs no round trip.
             with selectors.DefaultSelector() as selector:
                 selector.register(connection.fileno(), selectors.EVENT_READ)
                 if not selector.select(0):
@@ -138,7 +140,7 @@ class PostgresTransport:
             connection.close()
 
     def _connect(self) -> _Connection:
-        url = _well_formed(_FOREIGN_OPTION.sub("", self._url()))
+        url = _well_formed(_OTHER_CLIENTS_OPTION.sub("", self._url()))
         try:
             connection = _Connection.connect(
                 url,
@@ -146,7 +148,7 @@ class PostgresTransport:
                 prepare_threshold=None,
                 client_encoding="UTF8",
                 fallback_application_name="evalcore",
-                # It holds for each of the host's addresses.
+                # libpq applies it to each of the host's addresses in turn.
                 connect_timeout=max(2, STATEMENT_SECONDS // len(conninfo_attempts(conninfo_to_dict(url)))),
                 keepalives_idle=10,
                 keepalives_interval=3,

@@ -18,11 +18,11 @@ _CHECK_URL = (
 # An SQLSTATE, Supabase Lite's stand-in for one, or a code of PostgREST's other than those for a bad token.
 _DATABASE_ERROR = re.compile(rb'"code"\s*:\s*"([0-9A-Z]{5}|SUP|PGRST(?!30)\d{3})"')
 _DIRECT = "Connect with EVALCORE_DATABASE_URL, which does not pass through the gateway."
-_WAITS_FOR_A_CLOCK = (0.25, 1, 2)
+_CLOCK_RETRY_SECONDS = (0.25, 1, 2)
 
 
 class _ClockAheadError(StoreUnavailableError):
-    """The gateway's token for a secret key is at times a moment too new for the API. No SQL has run then."""
+    """The gateway's clock can be ahead of the API's, which then refuses its token before any SQL runs."""
 
 
 class RpcTransport:
@@ -36,10 +36,10 @@ class RpcTransport:
         self._http = httpx.Client(
             timeout=SILENCE_SECONDS,
             limits=httpx.Limits(max_connections=CONNECTIONS),
-            event_hooks={"response": [_refuse_foreign_errors]},
+            event_hooks={"response": [_raise_gateway_errors]},
         )
         self._slots = Slots()
-        self._greeted = False
+        self._address_checked = False
         options = ClientOptions(httpx_client=self._http, auto_refresh_token=False, persist_session=False)
         try:
             # The client appends /rest/v1 itself.
@@ -50,17 +50,17 @@ class RpcTransport:
     def call(self, function: str, args: str) -> Any:
         with timed(f"database {function} (Supabase API)"), self._slots.take():
             # No conversation is sent to an address that has not shown to be the right one.
-            if not self._greeted:
+            if not self._address_checked:
                 if self._post("evalcore_hello", "") != {"evalcore": True}:
                     raise _not_supabase()
-                self._greeted = True
+                self._address_checked = True
             return self._post(function, args)
 
     def close(self) -> None:
         self._http.close()
 
     def _post(self, function: str, args: str) -> Any:
-        for seconds in _WAITS_FOR_A_CLOCK:
+        for seconds in _CLOCK_RETRY_SECONDS:
             try:
                 return self._post_once(function, args)
             except _ClockAheadError:
@@ -84,7 +84,7 @@ class RpcTransport:
         return answer
 
 
-def _refuse_foreign_errors(response: httpx.Response) -> None:
+def _raise_gateway_errors(response: httpx.Response) -> None:
     """An error of the gateway or of another site has only its HTTP status, which the client would drop."""
     if response.is_success:
         return

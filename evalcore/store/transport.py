@@ -1,4 +1,4 @@
-"""The seam between evalcore and a database, and what the database's refusals mean."""
+"""What both transports share: their interface, their limits, and what the database's errors mean."""
 
 import threading
 import time
@@ -16,12 +16,12 @@ from evalcore.errors import (
 )
 
 STATEMENT_SECONDS = 8
-# A database that works has ended a statement, and said so, well within this.
+# A working database answers well within this, if only to say that the statement timed out.
 SILENCE_SECONDS = 10
-# A run's worker takes the fourth.
+# For each process; a background worker adds one.
 CONNECTIONS = 3
 
-_OWN: dict[str, type[EvalcoreError]] = {
+_OWN_ERRORS: dict[str, type[EvalcoreError]] = {
     "input": InputError,
     "not_found": NotFoundError,
     "setup": SetupNeededError,
@@ -73,15 +73,15 @@ class Slots:
 
 
 def explained(code: str, message: str, detail: str | None = None, hint: str | None = None) -> EvalcoreError:
-    """An SQLSTATE or PostgREST code as a cause and a remedy. Another's `detail` may quote a row: never shown."""
-    if code == "22023" and detail in _OWN and hint:
-        return _OWN[detail](message, hint)
-    said = message[:300].rstrip(".")
+    """An SQLSTATE or PostgREST code as a cause and a remedy. `detail` may quote a row, so it is never shown."""
+    if code == "22023" and detail in _OWN_ERRORS and hint:
+        return _OWN_ERRORS[detail](message, hint)
+    reason = message[:300].rstrip(".")
     if code == "PGRST202" or (code == "42883" and "evalcore_" in message):
         return SetupNeededError("evalcore is not set up in this database.", "Run `evalcore setup`.")
     if code in ("42703", "42P01", "42883", "42P13", "42804", "42846", "3F000"):
         return SetupNeededError(
-            f"A table has changed since evalcore was set up ({said}).",
+            f"A table has changed since evalcore was set up ({reason}).",
             "Run `evalcore setup` again; `evalcore doctor` says what changed.",
         )
     if code == "PGRST106":
@@ -90,7 +90,7 @@ def explained(code: str, message: str, detail: str | None = None, hint: str | No
             "Add it to the exposed schemas, or connect with EVALCORE_DATABASE_URL.",
         )
     if code == "42501":
-        return _denied(said)
+        return _denied(reason)
     if code == "57014" or "statement timeout" in message:
         return StoreUnavailableError(
             f"The database took more than {STATEMENT_SECONDS} s and gave up.",
@@ -112,31 +112,35 @@ def explained(code: str, message: str, detail: str | None = None, hint: str | No
         )
     if code.startswith(("08", "40", "53", "55P03", "57P", "PGRST00")):
         return StoreUnavailableError(
-            f"The database is busy or restarting ({said}).", "Try again in a moment."
+            f"The database is busy or restarting ({reason}).", "Try again in a moment."
         )
     if code.startswith(("22", "23")):
         return StoreError(
-            f"A value does not fit its column, so nothing was written ({said}).",
+            f"A value does not fit its column, so nothing was written ({reason}).",
             "Change the value, or give that column a default or a wider type. "
             "If a table has changed, run `evalcore setup` again.",
         )
-    return StoreError(f"The database failed ({said}).", "Run `evalcore doctor`, and see the database's log.")
+    return StoreError(
+        f"The database failed ({reason}).", "Run `evalcore doctor`, and see the database's log."
+    )
 
 
-def _denied(said: str) -> StoreError:
-    if "row-level security" in said:
+def _denied(reason: str) -> StoreError:
+    if "row-level security" in reason:
         return StoreError(
-            f"Row-level security shuts this key or role out ({said}).",
+            f"Row-level security shuts this key or role out ({reason}).",
             "Use the project's secret key, or connect as the tables' owner or a role with BYPASSRLS.",
         )
-    if said.startswith(("must be owner", "permission denied for database", "permission denied to create")):
+    if reason.startswith(("must be owner", "permission denied for database", "permission denied to create")):
         return StoreError(
-            f"This role may not set evalcore up ({said}).",
+            f"This role may not set evalcore up ({reason}).",
             "Connect as the role that owns your tables; on Supabase that is `postgres`.",
         )
-    if "for function" in said or said.endswith("schema evalcore"):
+    if "for function" in reason or reason.endswith("schema evalcore"):
         return StoreError(
             "This key or role may not use evalcore's functions.",
             f"{SECRET_KEY} With EVALCORE_DATABASE_URL, connect as the role that ran `evalcore setup`.",
         )
-    return StoreError(f"The database refused ({said}).", "`evalcore doctor` gives the GRANT that is missing.")
+    return StoreError(
+        f"The database refused ({reason}).", "`evalcore doctor` gives the GRANT that is missing."
+    )

@@ -1,4 +1,4 @@
-"""Choosing a run and what to hold it against, and following one that is under way."""
+"""Choosing a run and what to compare it with, and following one that is under way."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -102,8 +102,8 @@ def progress(app: App, run: Run) -> None:
         # While errors are sent again they still count as answered, and would fill the bar.
         count, errors = (run.ok, 0) if run.answered >= run.total else (run.answered, run.errors)
         failed = f", {wording.counted(errors, 'error')}" if errors else ""
-        said = "Asking the agent…" if run.total == 1 else f"{count:,} of {run.total:,} answered{failed}"
-        st.progress(min(1.0, count / run.total), said)
+        text = "Asking the agent…" if run.total == 1 else f"{count:,} of {run.total:,} answered{failed}"
+        st.progress(min(1.0, count / run.total), text)
         with controls.row():
             if st.button("Cancel", disabled=app.locked):
                 app.work.cancel(run.id)
@@ -128,11 +128,11 @@ def ending(app: App, run: Run) -> None:
     missing = run.unsent
     if not (missing or run.errors or run.note):
         return
-    said = [_ENDINGS.get(run.state, "")] if missing else []
-    said += [f"{missing:,} of {run.total:,} were not sent."] * bool(missing)
-    said += [f"{wording.counted(run.errors, 'replay')} gave no reply."] * bool(run.errors)
+    text = [_ENDINGS.get(run.state, "")] if missing else []
+    text += [f"{missing:,} of {run.total:,} were not sent."] * bool(missing)
+    text += [f"{wording.counted(run.errors, 'replay')} gave no reply."] * bool(run.errors)
     with controls.row():
-        html.notice("warning", " ".join(said) or "This run is done.", run.note)
+        html.notice("warning", " ".join(text) or "This run is done.", run.note)
         resume = bool(missing) and st.button("Resume", type="primary", disabled=app.locked)
         again = bool(run.errors) and st.button("Rerun the errors", disabled=app.locked)
     if resume or again:

@@ -36,7 +36,7 @@ logging.getLogger("streamlit.error_util").addFilter(_log_page_error)
 
 
 @st.cache_resource(ttl=CACHE_SECONDS, max_entries=40, show_spinner=False)
-def _kept(key: Hashable, _load: Callable[[], Any]) -> tuple[Any, float]:
+def _cached(key: Hashable, _load: Callable[[], Any]) -> tuple[Any, float]:
     return _load(), time.time()
 
 
@@ -74,14 +74,14 @@ class App:
     def cached(self, load: Callable[[], _T], *key: Hashable, usable: Callable[[_T], object] = bool) -> _T:
         """Shared for a minute by all who look at the same source and organisation.
 
-        A kept value that is not `usable` is loaded anew, so that no page says "nothing" from memory.
+        A cached value that is not `usable` is loaded again, so that no page says "nothing" when there is by now.
         """
         asked_at, entry = time.time(), ((self._scope, key), load)
         with st.spinner("Loading…"):
-            value, loaded_at = _kept(*entry)
+            value, loaded_at = _cached(*entry)
             if loaded_at < asked_at and not usable(value):
-                _kept.clear(*entry)
-                value, loaded_at = _kept(*entry)
+                _cached.clear(*entry)
+                value, loaded_at = _cached(*entry)
         self.loaded_at.append(loaded_at)
         return cast(_T, value)
 
@@ -98,7 +98,7 @@ class App:
 
 
 def forget_cached() -> None:
-    _kept.clear()
+    _cached.clear()
     _status.clear()
 
 
@@ -128,7 +128,7 @@ def page(title: str, *, needs_store: bool = True) -> Iterator[App]:
             with scope:
                 app = App(app.work.acting(visitor.name, org=_organisation(app)))
     except EvalcoreError as error:
-        _dead_end(error, title)
+        _show_page_failure(error, title)
         st.stop()
     url.browser_id()
     url.write_cookies()
@@ -142,7 +142,7 @@ def page(title: str, *, needs_store: bool = True) -> Iterator[App]:
     try:
         yield app
     except EvalcoreError as error:
-        _dead_end(error, title)
+        _show_page_failure(error, title)
 
 
 @contextmanager
@@ -173,7 +173,7 @@ def show_failure() -> None:
 def done(message: str) -> None:
     """End an action that changed something. `message` is Markdown, so it never holds a user's text."""
     st.session_state["toast"] = message
-    _kept.clear()
+    _cached.clear()
     st.rerun()
 
 
@@ -185,13 +185,13 @@ def _organisation(app: App) -> str | None:
     if chosen or len(known) > 1:
         # All organisations is written out too, so that Back can return to it.
         url.put(org=chosen or "")
-        looks: dict[str, Any] = {"label_visibility": "collapsed", "width": 240}
+        style: dict[str, Any] = {"label_visibility": "collapsed", "width": 240}
         clears = (*url.POSITION, "run", "base")
-        url.select("org", "Organisation", known, none=_ALL_ORGANISATIONS, clears=clears, free=True, **looks)
+        url.select("org", "Organisation", known, none=_ALL_ORGANISATIONS, clears=clears, free=True, **style)
     return chosen
 
 
-def _dead_end(error: EvalcoreError, title: str) -> None:
+def _show_page_failure(error: EvalcoreError, title: str) -> None:
     html.notice("problem", error.cause, error.remedy)
     if isinstance(error, SetupNeededError):
         warm.reopen()

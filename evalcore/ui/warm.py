@@ -15,7 +15,7 @@ _open: dict[object, Workspace] = {}
 
 
 def shared_workspace(settings: Settings) -> Workspace:
-    """Opened anew when the settings or the source change, and each day, which the demo's logs follow."""
+    """Opened again when the settings or the source change, and each day, so that the demo's logs move on."""
     key = (
         current_source(settings),
         datetime.now(settings.timezone).date(),
