@@ -1,4 +1,4 @@
-"""The process that does a job which a page started: `python -m evalcore.worker SOURCE RUN open|errors`."""
+"""The process that does a job which a page started: `python -m evalcore.worker SOURCE KIND RUN open|errors`."""
 
 import faulthandler
 import io
@@ -24,6 +24,8 @@ class _Output(io.TextIOWrapper):
 
 
 def _log_output_and_crashes() -> None:
+    # An agent may send all logging to standard error, where each record would make another.
+    debug_log.log.propagate = False
     sys.stdout = sys.stderr = _Output(Path(os.devnull).open("wb"))  # noqa: SIM115
     sys.excepthook = lambda _type, error, _traceback: debug_log.log_traceback("a worker", error)
     threading.excepthook = lambda crash: debug_log.log_traceback("a thread", crash.exc_value or Exception())
@@ -31,15 +33,17 @@ def _log_output_and_crashes() -> None:
     faulthandler.enable(debug_log.open_file())
 
 
-def main(source: Any, run: str, which: str) -> None:
+def main(source: Any, kind: str, run: str, which: str) -> None:
     settings = load_settings()
     if settings.debug_log:
         _log_output_and_crashes()
     # Only now, so that a failing import is logged too.
+    from evalcore.suites import replay, runs
     from evalcore.workspace import connect
 
+    work = {replay.Replay.kind: runs.work}[kind]
     with connect(settings, source=source) as workspace:
-        workspace.work(run, errors_too=which == "errors")
+        work(workspace, run, errors_too=which == "errors")
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import evalcore.admin.doctor
 import evalcore.admin.erasure
 import evalcore.admin.setup
 import evalcore.exports.tables
+import evalcore.jobs.control
 import evalcore.logs.causes
 import evalcore.logs.diagnoses
 import evalcore.logs.fixes
@@ -17,6 +18,7 @@ import evalcore.logs.turns
 import evalcore.suites.cases
 import evalcore.suites.compare
 import evalcore.suites.imports
+import evalcore.suites.reruns
 import evalcore.suites.review
 import evalcore.suites.runs
 from evalcore.admin.sources import current_source, open_store, own_agent
@@ -58,12 +60,12 @@ class Workspace(Scope):
     agent = evalcore.suites.runs.choose_agent
     agent_name = evalcore.suites.runs.agent_name
     run = evalcore.suites.runs.run_cases
-    rerun = evalcore.suites.runs.rerun_rating
-    rerun_turns = evalcore.suites.runs.rerun_turns
-    try_variation = evalcore.suites.runs.try_variation
+    rerun = evalcore.suites.reruns.rerun_rating
+    rerun_turns = evalcore.suites.reruns.rerun_turns
+    try_variation = evalcore.suites.reruns.try_variation
     resume = evalcore.suites.runs.resume
     work = evalcore.suites.runs.work
-    cancel = evalcore.suites.runs.cancel
+    cancel = evalcore.jobs.control.cancel
     runs = evalcore.suites.runs.list_runs
     run_summary = evalcore.suites.runs.run_summary
     results = evalcore.suites.runs.get_results

@@ -6,6 +6,7 @@ import pytest
 
 from evalcore import CaseDraft, Checks
 from evalcore.errors import InputError, NotFoundError, StoreError
+from evalcore.store.api.jobs import reopen_run
 
 OURS, THEIRS = "0a000000-0000-4000-8000-000000000001", "0b000000-0000-4000-8000-000000000002"
 ROW = {"name": "Theirs", "person_name": "Zoë", "conversation_history": []}
@@ -141,7 +142,7 @@ def test_a_viewer_can_change_nothing(team, http_agent, openai_server, tmp_path):
     turn = team.turn("Days?", rating="negative")
     [case] = app.add_cases(calls=[turn["call"]]).cases
     report, draft = app.run(), CaseDraft(inbound_text="New")
-    app.store.call("reopen_run", run=report.run)
+    reopen_run(app.store, run=report.run)
     (tmp_path / "cases.csv").write_text("question\nNew")
     viewer = app.acting("viewer", may_edit=False).acting("viewer")
     [pair] = viewer.compare(None, report.run).pairs

@@ -3,6 +3,7 @@
 import pytest
 
 from evalcore import CaseDraft, Checks, gate
+from evalcore.store.api.runs import RunPlan, create_run
 from evalcore.suites.review import verdicts_on
 
 MANY, FEW, ERROR = "You have 27 days.", "You have 12 days.", (500, "")
@@ -15,7 +16,7 @@ def shown(app, run, base=None):
 
 
 def cancelled_run(app, repeat=1):
-    app.store.call("create_run", id="cancelled", kind="suite", concurrency=1, repeat=repeat, timeout=60)
+    create_run(app.store, plan=RunPlan("cancelled", concurrency=1, repeat=repeat, timeout=60))
     app.cancel("cancelled")
     return "cancelled"
 

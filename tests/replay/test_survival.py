@@ -12,6 +12,7 @@ import psycopg
 import pytest
 
 from evalcore.errors import InputError
+from evalcore.store.api.runs import RunPlan, create_run
 from tests.parts.relay import Relay
 
 
@@ -53,7 +54,7 @@ def sent(agent):
 
 
 def unclaimed_run(app):
-    return app.store.call("create_run", id="waiting", kind="suite", concurrency=4, repeat=1, timeout=60)["id"]
+    return create_run(app.store, plan=RunPlan("waiting", concurrency=4, repeat=1, timeout=60)).id
 
 
 def test_after_kill_9_a_bare_resume_sends_again_only_what_was_in_flight(
@@ -68,7 +69,7 @@ def test_after_kill_9_a_bare_resume_sends_again_only_what_was_in_flight(
 
     http_agent.respond = respond
     # On a busy machine the database would seem far away, which lets a slot get ahead of its saves.
-    process = start("from evalcore.replay import worker; worker._FAR_SECONDS = 60; app.run(concurrency=8)")
+    process = start("from evalcore.jobs import worker; worker._FAR_SECONDS = 60; app.run(concurrency=8)")
     assert process.wait(60) == -signal.SIGKILL
     [killed] = direct.runs()
     saved = direct.results(killed.id).results
@@ -132,7 +133,7 @@ def test_two_workers_never_take_the_same_case(team, app, http_agent, write):
 
 
 def test_a_living_worker_keeps_its_run(direct, http_agent, write, gate, until, monkeypatch):
-    monkeypatch.setattr("evalcore.runs._TAKEOVER_SECONDS", 0)
+    monkeypatch.setattr("evalcore.jobs.control._TAKEOVER_SECONDS", 0)
     write(direct, 6)
     with ThreadPoolExecutor(1) as pool:
         running = pool.submit(direct.run)
@@ -144,7 +145,7 @@ def test_a_living_worker_keeps_its_run(direct, http_agent, write, gate, until, m
 
 
 def test_a_run_whose_worker_never_came_is_taken_over(direct_team, direct, write, monkeypatch, until):
-    monkeypatch.setattr("evalcore.runs._TAKEOVER_SECONDS", 0)
+    monkeypatch.setattr("evalcore.jobs.control._TAKEOVER_SECONDS", 0)
     write(direct, 2)
     until(lambda: direct_team.sql("select pg_postmaster_start_time() < now() - interval '3 s'")[0][0])
     run = unclaimed_run(direct)

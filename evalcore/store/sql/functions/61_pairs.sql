@@ -1,12 +1,5 @@
 -- A run's results beside those to compare them with.
 
-create function evalcore.result_json(r evalcore.results, whole boolean) returns json language sql stable as $$
-    select json_build_object('id', r.id, 'case', r.item, 'repeat', r.repeat, 'status', r.status, 'reply', r.reply,
-        'error', r.error, 'latency_ms', r.latency_ms, 'agent_latency_ms', r.agent_latency_ms, 'tokens', r.tokens,
-        'intent', r.intent, 'model', r.model, 'retrieved', r.retrieved, 'agent_version', r.agent_version,
-        'created_at', r.created_at, 'system_prompt', case when whole then r.system_prompt end)
-$$;
-
 -- A result under the names of the Turn record. `input` is its item's; `whole` adds the history and the prompt.
 create function evalcore.replayed_turn_json(r evalcore.results, input jsonb, whole boolean) returns json
 language sql stable as $$
