@@ -88,9 +88,5 @@ create function public.evalcore_erased(args text) returns json language plpgsql 
 declare
     a jsonb := evalcore.args(args);
 begin
-    if a ? 'traces' then
-        return to_json(array(select key from jsonb_each(a->'traces') where evalcore.is_erased(a->>'org', value)));
-    end if;
-    return to_json(array(select evalcore.is_erased(a->>'org', c)
-                         from jsonb_array_elements(a->'copies') with ordinality given (c, n) order by n));
+    return to_json(array(select key from jsonb_each(a->'traces') where evalcore.is_erased(a->>'org', value)));
 end $$;
