@@ -27,7 +27,7 @@ begin
 end $$;
 
 -- A regular expression that matches every text whose folded form holds `folded`, and few others.
--- For "de" it is, in short: a rare character, or [dD] and then [eEéÉ...] with only ignored characters between.
+-- For "de" it is, in short: a rare character, or any form of d and then any of e, with only ignored characters between.
 create function evalcore.pattern_for(folded text) returns text language sql stable as $$
     select evalcore.rare_characters() || '|' || coalesce(string_agg(case
         -- Outside these scripts, folding may join or reorder characters.
