@@ -1,4 +1,4 @@
-"""What goes on the two cards of a pair, and into the account of why the reply changed."""
+"""What goes on the two cards of a pair, and into the table of why the reply changed."""
 
 from collections import Counter
 from collections.abc import Sequence

@@ -121,7 +121,7 @@ def _show_plan(plan: list[tuple[Case | None, NewCase | CaseChange]]) -> None:
         f"and leaves {len(plan) - added - len(changed):,} as they are.",
     )
     changes = [
-        [case.name or case.inbound_text, _FIELDS[field], _spelled(was[field]), _spelled(value)]
+        [case.name or case.inbound_text, _FIELDS[field], _as_text(was[field]), _as_text(value)]
         for case, row in changed[:_CHANGES_SHOWN]
         for was in [case.model_dump() | case.checks.model_dump()]
         for field, value in sorted((row | row.get("checks", {})).items())
@@ -132,7 +132,7 @@ def _show_plan(plan: list[tuple[Case | None, NewCase | CaseChange]]) -> None:
             html.show("table", ["Case", "Field", "Now", "After the import"], changes)
 
 
-def _spelled(value: Any) -> str:
+def _as_text(value: Any) -> str:
     if isinstance(value, list):
         value = " · ".join(item["content"] if isinstance(item, dict) else item for item in value)
     return value or "(empty)"

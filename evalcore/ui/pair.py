@@ -54,8 +54,8 @@ def _verdict(app: App, pair: Pair, verdicts: list[Verdict]) -> None:
     mine = next((v for v in verdicts if v.reviewer_id == work.reviewer_id and not v.blind), None)
     # Everything is keyed by the pair, so that no note is carried over to the next one.
     key = f"{pair.run}_{pair.case}_{pair.previous_side and pair.previous_side.key}"
-    standing = mine.verdict if mine else None
-    # What is typed waits while other pairs are open, until a saved note takes its place.
+    saved = mine.verdict if mine else None
+    # A typed note survives a visit to another pair. Saving changes the key, and so resets the field.
     note_key = f"note_{key}_{mine and mine.created_at}"
 
     def save(verdict: Judgement | None) -> None:
@@ -70,21 +70,21 @@ def _verdict(app: App, pair: Pair, verdicts: list[Verdict]) -> None:
                 label,
                 f"{verdict}_{key}",
                 on_click=partial(save, verdict),
-                type="primary" if verdict == standing else "secondary",
-                icon=":material/check:" if verdict == standing else None,
+                type="primary" if verdict == saved else "secondary",
+                icon=":material/check:" if verdict == saved else None,
                 disabled=app.locked,
             )
 
-        def noted() -> None:
-            # A click that came with the note saves both, and must not be undone by the verdict that stood.
-            if standing and not any(st.session_state.get(f"{name}_{key}") for name in (*_VERDICTS, "clear")):
-                save(standing)
+        def save_note() -> None:
+            # A click that came with the note saves both, and must not be undone by the earlier verdict.
+            if saved and not any(st.session_state.get(f"{name}_{key}") for name in (*_VERDICTS, "clear")):
+                save(saved)
 
         st.text_input(
             "Note",
             mine.note if mine else "",
             key=note_key,
-            on_change=noted,
+            on_change=save_note,
             placeholder="A note, saved with the verdict",
             persist_state="session",
             label_visibility="collapsed",

@@ -35,7 +35,7 @@ def review(app: App, comparison: Comparison) -> None:
         navigation.link("cases", "Go to the test cases")
         return
     with st.container(key="review"), attempt():
-        # A verdict that was just saved brought them along.
+        # Saving a verdict gives all of them back, which spares a request.
         verdicts = st.session_state.pop("verdicts", None) or app.work.verdicts(comparison.run.id)
         given = verdicts_on(comparison, verdicts)
         mine = {
@@ -64,7 +64,7 @@ def review(app: App, comparison: Comparison) -> None:
         show_failure()
         if waiting and not (peek or app.locked):
             _ask(app, waiting[0])
-            # The count makes it a new script for each pair, which is then read from its start.
+            # Scrolls to the top for each new pair: the count changes the script, so that it runs again.
             html.script(f"document.querySelector('[data-testid=stMain]').scrollTo(0, 0) // {len(waiting)}")
         else:
             _result(comparison, verdicts, left_out)

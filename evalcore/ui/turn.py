@@ -15,13 +15,13 @@ def turn_panel(app: App, *, call: str | None = None, feedback: str | None = None
     with attempt():
         turn = app.work.turn(call=call, feedback=feedback)
         # Keyed by the turn, so that a click still on its way never lands on another one.
-        key, stuck = f"{call}_{feedback}", app.locked or not turn.question
+        key, disabled = f"{call}_{feedback}", app.locked or not turn.question
         with controls.row():
             rerun = st.button(
-                "Rerun", f"rerun_{key}", type="primary", icon=":material/replay:", disabled=stuck
+                "Rerun", f"rerun_{key}", type="primary", icon=":material/replay:", disabled=disabled
             )
             save = st.button(
-                "Save as test case", f"save_{key}", icon=":material/bookmark_add:", disabled=stuck
+                "Save as test case", f"save_{key}", icon=":material/bookmark_add:", disabled=disabled
             )
             if turn.conversation_id:
                 navigation.link("calls", "Whole conversation", q=turn.conversation_id)
@@ -52,21 +52,21 @@ def _reruns(app: App, turn: LoggedTurn, feedback: str | None) -> None:
 
 
 def _details(app: App, turn: LoggedTurn) -> None:
-    said = turn.production
+    logged = turn.production
     with st.expander("Documents, prompt and details"):
-        if said.retrieved is not None:
-            html.show("retrieved", said.retrieved)
-        if said.system_prompt:
-            html.show("labelled", "System prompt", said.system_prompt)
+        if logged.retrieved is not None:
+            html.show("retrieved", logged.retrieved)
+        if logged.system_prompt:
+            html.show("labelled", "System prompt", logged.system_prompt)
         details = {
             "When": wording.date_and_time(turn.created_at, app.work.zone),
-            "Intent": said.intent,
+            "Intent": logged.intent,
             "Person": turn.person_name,
             "Department": turn.department,
-            "Agent": said.agent_version,
-            "Model": said.model,
-            "Latency": None if said.agent_latency_ms is None else wording.duration(said.agent_latency_ms),
-            "Tokens": said.tokens,
+            "Agent": logged.agent_version,
+            "Model": logged.model,
+            "Latency": None if logged.agent_latency_ms is None else wording.duration(logged.agent_latency_ms),
+            "Tokens": logged.tokens,
             "Call id": turn.call_id or "No log matches this rating.",
             "Feedback id": turn.rating and turn.rating.id,
             "Conversation id": turn.conversation_id,

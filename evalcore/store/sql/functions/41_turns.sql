@@ -27,13 +27,15 @@ begin
     end if;
 end $$;
 
+-- Finds each call's or rating's place in its conversation, and from there its question, history, reply and rating.
+-- `key` is the id that was asked for, and a name that ends in `_n` is a message's number in its conversation.
 create function public.evalcore_turns(args text) returns json language plpgsql as $$
 declare
     a jsonb := evalcore.args(args);
     org text := a->>'org';
     call_ids text[] := coalesce(evalcore.texts(a->'calls'), '{}');
     feedback_ids text[] := coalesce(evalcore.texts(a->'feedback'), '{}');
-    kept integer := a->>'history';
+    history_limit integer := a->>'history';
     indexed boolean := evalcore.has_matching_indexes();
 begin
     perform evalcore.set_join_methods(indexed, many => cardinality(call_ids || feedback_ids) > 1);
@@ -46,57 +48,58 @@ begin
             from evalcore.ratings(org, '-infinity', 'infinity', false, feedback_ids, indexed) r
             where cardinality(feedback_ids) > 0
         ), logged as materialized (
-            -- Where joins are hashed, the lists keep them to these rows, found by their primary keys.
-            select t.*, c as call, coalesce(c.message_id, t.message_id) as named_id
+            -- Without indexes the joins are hashed; the `any` lists let them fetch only these rows, by primary key.
+            select t.*, c as call, coalesce(c.message_id, t.message_id) as anchor_id
             from asked t left join evalcore.call_rows() c on c.id = t.call_id
                 and (indexed or c.id = any (array(select call_id from asked)))
         ), turn as materialized (
-            -- A turn stands where the message is that its log names, or else its vote.
-            select t.key, t.feedback_id, t.call, t.named_id, m.role = 'assistant' as names_reply,
-                   m.created_at as named_at, coalesce(org, (t.call).org_id, m.org_id, t.org_id) as org_id,
+            -- The anchor is the message that the log refers to, or else the one that was voted on.
+            select t.key, t.feedback_id, t.call, t.anchor_id, m.role = 'assistant' as at_reply,
+                   m.created_at as anchor_at, coalesce(org, (t.call).org_id, m.org_id, t.org_id) as org_id,
                    coalesce(m.conversation_id, evalcore.conversation_id((t.call).conversation_id::text)) as conversation_id
-            from logged t left join evalcore.message_rows() m on m.id = t.named_id and (m.org_id <> org) is not true
-                and (indexed or m.id = any (array(select named_id from logged)))
+            from logged t left join evalcore.message_rows() m on m.id = t.anchor_id and (m.org_id <> org) is not true
+                and (indexed or m.id = any (array(select anchor_id from logged)))
         ), bounded as materialized (
             select turn.*, case when indexed then since end as since, case when indexed then until end as until
-            from turn, evalcore.around(conversation_id, named_at, org_id, kept + 20)
+            from turn, evalcore.around(conversation_id, anchor_at, org_id, history_limit + 20)
         ), ordered as (
-            select t.key, m.id, m.role, m.text, m.id = t.named_id as named, t.names_reply,
+            select t.key, m.id, m.role, m.text, m.id = t.anchor_id as is_anchor, t.at_reply,
                    row_number() over in_order as n, evalcore.last_question(m.role, m.id) over in_order as last_question,
                    m.role = 'user' and evalcore.trimmed((t.call).user_message) = evalcore.trimmed(m.text)
-                       and (t.names_reply is not null or m.created_at <= (t.call).created_at) as says_question
+                       and (t.at_reply is not null or m.created_at <= (t.call).created_at) as has_logged_text
             from bounded t join evalcore.talk(t.conversation_id, t.org_id) m
                 on m.created_at between coalesce(t.since, '-infinity') and coalesce(t.until, 'infinity')
             window in_order as (partition by t.key order by evalcore.message_order(m.created_at, m.role, m.id))
-        ), named as (
-            select *, min(n) filter (where named) over (partition by key) as named_n,
+        ), anchored as (
+            select *, min(n) filter (where is_anchor) over (partition by key) as anchor_n,
                    min(n) over (partition by key, last_question) as turn_n
             from ordered
         ), placed as (
-            -- Questions may overlap, so a reply's is the last one with the log's text, and only then simply the last.
-            select *, coalesce(max(n) filter (where says_question and (names_reply is null
-                                                  or names_reply and n between named_n - 20 and named_n)) over whole,
-                               min(turn_n) filter (where named and last_question is not null) over whole) as question_n
-            from named window whole as (partition by key)
+            -- A user may ask twice before a reply comes, so a question with the log's text goes before the nearest one.
+            select *, coalesce(max(n) filter (where has_logged_text and (at_reply is null
+                                                  or at_reply and n between anchor_n - 20 and anchor_n)) over whole,
+                               min(turn_n) filter (where is_anchor and last_question is not null) over whole) as question_n
+            from anchored window whole as (partition by key)
         ), counted as (
+            -- `back` counts from the question backwards, skipping empty messages: 1 is the one just before it.
             select *, n < question_n and text ~ '\S' as earlier,
                    count(*) filter (where n < question_n and text ~ '\S') over (partition by key order by n desc) as back,
-                   coalesce(min(n) filter (where named and role = 'assistant') over (partition by key),
+                   coalesce(min(n) filter (where is_anchor and role = 'assistant') over (partition by key),
                             min(n) filter (where role = 'assistant' and turn_n = question_n) over (partition by key)) as reply_n
             from placed
         ), talk as materialized (
-            select key, max(back) > kept as cut, min(question_n) is not null as found,
+            select key, max(back) > history_limit as cut, min(question_n) is not null as found,
                    json_agg(json_build_object('role', role, 'content', text) order by n)
-                       filter (where earlier and back <= kept) as history,
+                       filter (where earlier and back <= history_limit) as history,
                    min(text) filter (where n = question_n) as question, min(text) filter (where n = reply_n) as reply,
-                   array_agg(id) filter (where n between coalesce(question_n, 1) and named_n + 20) as message_ids
+                   array_agg(id) filter (where n between coalesce(question_n, 1) and anchor_n + 20) as message_ids
             from counted group by key
         ), voted as materialized (
             select key, feedback_id, (call).response_text from turn where feedback_id is not null
             union all
             select t.key, v.feedback_id, (t.call).response_text
             from turn t join evalcore.votes_on(org, array(
-                select unnest(message_ids) from talk union select named_id from turn), indexed) v on v.call_id = t.key
+                select unnest(message_ids) from talk union select anchor_id from turn), indexed) v on v.call_id = t.key
             where cardinality(call_ids) > 0
         ), rating as materialized (
             -- Of a call's votes, one on the very reply that it logged goes first, then a thumbs-down, then the newest.
@@ -124,6 +127,6 @@ begin
                 'model_diagnosis', (select d.diagnosis from evalcore.diagnoses d where d.feedback_id = f.id::text))
             end) order by f.created_at desc, t.key), '[]')
         from turn t left join talk using (key) left join rating f using (key),
-             coalesce(evalcore.valid_time((t.call).created_at), evalcore.valid_time(t.named_at)) made (at)
+             coalesce(evalcore.valid_time((t.call).created_at), evalcore.valid_time(t.anchor_at)) made (at)
     );
 end $$;
