@@ -10,7 +10,8 @@ from evalcore.cli.streams import note
 from evalcore.display.wording import counted, shortened
 
 if TYPE_CHECKING:
-    from evalcore.models.results import Result, Run
+    from evalcore.models.results import Run
+    from evalcore.models.turns import Turn
     from evalcore.suites.runs import RunReport
 
 _MOST_SHOWN = 20
@@ -40,7 +41,7 @@ def watching() -> Iterator[Callable[["Run"], None]]:
 
 
 def show_run(out: Output, report: "RunReport", failed: dict[str, list[str]]) -> None:
-    def row(result: "Result") -> list[str]:
+    def row(result: "Turn") -> list[str]:
         if result.status == "ok" and result.case in failed:
             return [result.case, "check failed", "\n".join(map(shortened, failed[result.case]))]
         return [result.case or "", result.status, result.error or shortened(result.reply)]

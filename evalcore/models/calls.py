@@ -3,10 +3,9 @@
 from datetime import datetime
 from typing import Literal
 
-from evalcore.models import turns
 from evalcore.models.base import Model
-from evalcore.models.copies import Origin, Snapshot
-from evalcore.models.turns import HistoryState, Message
+from evalcore.models.copies import Origin
+from evalcore.models.turns import HistoryState, Message, Turn
 
 Place = Literal["question", "reply", "all"]
 
@@ -43,7 +42,7 @@ class LoggedTurn(Origin):
     created_at: datetime | None
     """Of the call, or else of its rating."""
     history_state: HistoryState
-    production: turns.Turn
+    production: Turn
     rating: Rating | None
 
     @property
@@ -58,10 +57,3 @@ class LoggedTurn(Origin):
     @property
     def history(self) -> list[Message]:
         return self.production.history
-
-    def as_production(self) -> Snapshot:
-        comment = self.rating.comment if self.rating else None
-        return Snapshot.of(self.production, person_name=self.person_name, comment=comment)
-
-
-Turn = LoggedTurn

@@ -1,15 +1,11 @@
-"""Runs, and what the agent answered in them."""
+"""Runs."""
 
 from datetime import datetime
 from typing import Literal
 
 from evalcore.models.base import Model
-from evalcore.models.turns import Turn
 
 RunKind = Literal["suite", "rerun", "adopted"]
-
-
-Result = Turn
 
 
 class Run(Model):

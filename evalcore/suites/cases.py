@@ -14,7 +14,7 @@ from evalcore.models.window import Window
 from evalcore.scope import Scope
 from evalcore.store.api import cases as api
 from evalcore.suites.drafts import change_of, new_case, plan_saving, suite_names
-from evalcore.suites.items import replayable as replayable
+from evalcore.suites.items import replayable
 
 _CASES_A_REQUEST = 1_000
 # A turn brings its prompt along.

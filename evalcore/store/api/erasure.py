@@ -6,19 +6,14 @@ from datetime import datetime
 from pydantic import Field
 
 from evalcore.models.base import Model
+from evalcore.models.copies import Origin
 from evalcore.models.turns import Message
 from evalcore.store.client import Store, sql_function
 
 
-class Traces(Model):
+class Traces(Origin):
     """All by which the store tells whose words a copy holds."""
 
-    org_id: str | None = None
-    person_id: str | None = None
-    person_name: str | None = None
-    conversation_id: str | None = None
-    source_log_id: str | None = None
-    feedback_id: str | None = None
     conversation_history: list[Message] = Field(default_factory=list)
     said_at: datetime | None = None
 
