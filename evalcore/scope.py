@@ -10,6 +10,7 @@ from evalcore.agents.protocol import Agent
 from evalcore.errors import InputError
 from evalcore.models.window import Window
 from evalcore.settings import Settings
+from evalcore.store.api import admin
 from evalcore.store.client import Store
 from evalcore.store.status import Status
 
@@ -60,7 +61,7 @@ class Scope:
         return replace(self, store=store, user=user, may_edit=self.may_edit and may_edit)
 
     def status(self, *, choices: bool = False) -> Status:
-        return Status.model_validate(self.store.call("status", choices=choices))
+        return admin.status(self.store, choices=choices)
 
     def given_window(self, window: Window | None, days: int | None) -> Window | None:
         if window and days is not None:

@@ -25,7 +25,7 @@ class Store:
     zone: ZoneInfo
     org: str | None = None
 
-    def call(self, function: str, /, **args: Any) -> Any:
+    def _call(self, function: str, /, **args: Any) -> Any:
         # Last, so that no argument can stand in for the organisation.
         args |= {"org": self.org, "zone": str(self.zone), **script.expected_by_this_release()}
         text = json.dumps(args, ensure_ascii=False, default=to_jsonable_python)
@@ -51,7 +51,7 @@ def sql_function(
         given = signature.bind(store, *args, **named)
         given.apply_defaults()
         del given.arguments["store"]
-        answer = store.call(declared.__name__, **given.arguments)
+        answer = store._call(declared.__name__, **given.arguments)
         # A function that has nothing to say answers {}, since Supabase's client takes no bare null.
         return answer_type().validate_python(None if signature.return_annotation is None else answer)
 

@@ -163,8 +163,8 @@ def test_a_token_that_the_gateway_issued_a_moment_too_early_is_tried_again(site)
 def test_a_request_that_fails_leaves_no_conversation_in_the_servers_log(direct_team, postgres):
     as_by_default = make_conninfo(direct_team.url, options="-c log_min_error_statement=error")
     with pytest.raises(EvalcoreError):
-        direct_team.connect(database_url=as_by_default).store.call(
-            "save_cases", cases=[{"id": "gone", "inbound_text": "My salary is low"}]
+        direct_team.connect(database_url=as_by_default).store.transport.call(
+            "evalcore_save_cases", '{"cases": [{"id": "gone", "inbound_text": "My salary is low"}]}'
         )
     log = (postgres._folder / "server.log").read_text(errors="replace")
     assert "evalcore_save_cases" in log and "My salary" not in log

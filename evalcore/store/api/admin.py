@@ -7,10 +7,6 @@ from evalcore.store.client import Store, sql_function
 from evalcore.store.status import Status
 
 
-class Greeting(Model):
-    evalcore: bool
-
-
 class Access(Model):
     not_granted: list[str] = Field(default_factory=list)
     """The GRANT statements that the role lacks. If there are any, the rest is not looked at."""
@@ -34,11 +30,6 @@ class Health(Model):
     """Logs of replays that count as production calls."""
     replays_show: bool
     """Whether a log's conversation id can show that a replay wrote it."""
-
-
-@sql_function
-def hello(store: Store) -> Greeting:
-    """Answers whichever release asks."""
 
 
 @sql_function
