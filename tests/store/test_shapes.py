@@ -138,3 +138,15 @@ def test_the_guides_mapping_file_and_index_recipe_work(new_team, tmp_path):
     for statement in recipe.replace("NAME", name).replace("ai_call_logs", table).splitlines():
         team.sql(statement.replace("alter index ", "alter index agent."))
     assert name not in [index[0] for index in team.sql(listing)]
+
+
+def test_the_architecture_page_shows_the_sql_that_its_mapping_generates(new_team, tmp_path):
+    page = (FOLDER.parents[2] / "docs" / "architecture.md").read_text(encoding="utf-8")
+    [mapping], [shown] = (re.findall(f"```{kind}\n(.*?)```", page, re.DOTALL) for kind in ("toml", "sql"))
+    (tmp_path / "mapping.toml").write_text(mapping)
+    team = new_team(TABLES + f"create table {re.search('`(chat .*?)`', page)[1]};", set_up=False)
+    team.sql("alter table ai_call_logs alter message_id type bigint using null")
+    team.sql("alter table ai_feedback alter message_id type bigint using null")
+    team.connect().setup(tmp_path / "mapping.toml")
+    [(generated,)] = team.sql("select prosrc from pg_proc where proname = 'message_rows'")
+    assert generated.split() == shown.split()
