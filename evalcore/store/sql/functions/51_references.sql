@@ -7,10 +7,6 @@ create function evalcore.reference(wanted text, as_of timestamptz) returns setof
         order by created_at desc limit 1)
 $$;
 
-create function evalcore.withdraw_references(cases text[]) returns void language sql as $$
-    delete from evalcore.approvals where case_id = any (cases)
-$$;
-
 -- Makes a result its case's reference, or with no result takes the reference away.
 create function public.evalcore_approve(args text) returns json language plpgsql as $$
 declare
@@ -19,7 +15,7 @@ declare
 begin
     perform evalcore.require_cases(a->>'org', array[a->>'case']);
     if a->>'result' is null then
-        perform evalcore.withdraw_references(array[a->>'case']);
+        delete from evalcore.approvals where case_id = a->>'case';
     elsif result is null then
         perform evalcore.fail('not_found', 'That is not a reply to this case.', 'Approve a result whose status is ok.');
     else

@@ -105,7 +105,7 @@ begin
     perform evalcore.delete_cases(ids);
     delete from evalcore.case_details where case_id = any (ids);
     delete from evalcore.suite_cases where case_id = any (ids);
-    perform evalcore.withdraw_references(ids);
+    delete from evalcore.approvals where case_id = any (ids);
 end $$;
 
 create function public.evalcore_delete_cases(args text) returns json language plpgsql as $$

@@ -51,9 +51,8 @@ $$;
 -- Whether a case, a run's item or a diagnosis that is about to be written holds erased words.
 create function evalcore.is_erased(org text, given jsonb) returns boolean language plpgsql as $$
 declare
-    c jsonb := given || coalesce(given->'input', '{}');  -- an item keeps its person and history in `input`
-    said_at timestamptz := coalesce(c->>'said_at', c #>> '{production,created_at}');
-    conversation text := c->>'conversation_id';
+    said_at timestamptz := coalesce(given->>'said_at', given #>> '{production,created_at}');
+    conversation text := given->>'conversation_id';
 begin
     -- An erasure waits for the caller's write, or the write for the erasure.
     perform pg_advisory_xact_lock_shared(hashtext('evalcore erasure'));
@@ -61,16 +60,16 @@ begin
         return false;
     end if;
     if conversation is null then
-        conversation := (select min(l.conversation) from evalcore.conversations_of(array[c->>'source_log_id']) l);
+        conversation := (select min(l.conversation) from evalcore.conversations_of(array[given->>'source_log_id']) l);
     end if;
     return exists (
         select from (
-            values ('person', evalcore.person_of(c->>'person_id', c->>'person_name'), said_at),
-                   ('conversation', conversation, said_at), ('call', c->>'source_log_id', null),
-                   ('rating', c->>'feedback_id', null)
+            values ('person', evalcore.person_of(given->>'person_id', given->>'person_name'), said_at),
+                   ('conversation', conversation, said_at), ('call', given->>'source_log_id', null),
+                   ('rating', given->>'feedback_id', null)
             union all
-            select 'words', said, null from evalcore.words_in_history(conversation, c->'conversation_history') said
-        ) trace (kind, value, at), evalcore.erasures(coalesce(org, c->>'org_id'), kind, value, at));
+            select 'words', said, null from evalcore.words_in_history(conversation, given->'conversation_history') said
+        ) trace (kind, value, at), evalcore.erasures(coalesce(org, given->>'org_id'), kind, value, at));
 end $$;
 
 create function evalcore.refuse_erased(org text, given jsonb) returns void language plpgsql as $$
