@@ -19,15 +19,15 @@ _PLACES = {"question": "Questions", "reply": "Replies", "all": "Both"}
 def filters(app: App, window: Window | None) -> Selection:
     with controls.row():
         hint = "Search for words, or paste a call, message or conversation id"
-        text = url.text("q", "Search", placeholder=hint, clears=controls.POSITION)
-        place = url.segments("in", "Search in", _PLACES, clears=controls.POSITION)
+        text = url.text("q", "Search", placeholder=hint, clears=url.POSITION)
+        place = url.segments("in", "Search in", _PLACES, clears=url.POSITION)
         intent = url.select(
             "intent",
             "Intent",
             app.status.intents,
             none="All intents",
             describe=controls.told_apart(app.status.intents),
-            clears=controls.POSITION,
+            clears=url.POSITION,
             free=True,
             label_visibility="collapsed",
             width=240,

@@ -54,11 +54,11 @@ def filters(app: App, found: CasePage) -> None:
             list(found.suites),
             none="All test cases",
             describe=lambda suite: f"{suite} ({found.suites.get(suite, 0):,})",
-            clears=controls.POSITION,
+            clears=url.POSITION,
             label_visibility="collapsed",
             width=300,
         )
-        url.text("q", "Search", placeholder="Search names and questions", clears=controls.POSITION)
+        url.text("q", "Search", placeholder="Search names and questions", clears=url.POSITION)
         if ticked := list(html.ticked("cases")):
             if st.button("Add to a suite", disabled=app.locked):
                 _add_to_suite(app, ticked, list(found.suites))

@@ -75,7 +75,7 @@ def _filter(comparison: Comparison, worse: int) -> None:
     counts = Counter({name: sum(map(keep, comparison.pairs)) for name, (_, keep) in _FILTERS.items()})
     options = {name: f"{label} {counts[name]:,}" for name, (label, _) in _FILTERS.items() if counts[name]}
     options |= {"worse": f"Judged worse {worse:,}"} if worse else {}
-    url.segments("show", "Show", options, clears=controls.POSITION, size="small")
+    url.segments("show", "Show", options, clears=url.POSITION, size="small")
 
 
 @st.dialog("Run history", width="large")

@@ -18,7 +18,6 @@ from evalcore.ui.session import App
 _T = TypeVar("_T")
 
 PAGE_SIZE = 50
-POSITION = url.POSITION
 
 
 def heading(title: str) -> DeltaGenerator:
@@ -60,7 +59,7 @@ def _picker(app: App, given: dict[str, str], default: str) -> Window | None:
 
     def show(days: str | None, dates: Sequence[date] = ()) -> None:
         first, last = map(str, dates) if dates else (None, None)
-        url.put(**dict.fromkeys(POSITION), **{"days": days, "from": first, "to": last})
+        url.put(**dict.fromkeys(url.POSITION), **{"days": days, "from": first, "to": last})
 
     def chosen() -> None:
         shown = window or Window.ending(today, DEFAULT_DAYS)

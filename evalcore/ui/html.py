@@ -9,7 +9,6 @@ import jinja2
 import streamlit as st
 
 from evalcore.display import wording
-from evalcore.display.wording import name_for
 
 _FOLDER = Path(__file__).with_name("markup")
 
@@ -23,7 +22,7 @@ def _macros() -> dict[str, Callable[..., str]]:
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    environment.globals |= {"w": wording, "name_for": name_for}
+    environment.globals["w"] = wording
     modules = [vars(environment.get_template(name).module) for name in environment.list_templates(["html"])]
     return {name: macro for module in modules for name, macro in module.items()}
 

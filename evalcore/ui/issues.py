@@ -30,7 +30,7 @@ def intent_picker(report: IssueReport) -> Issue | None:
         "Intent",
         list(counts),
         describe=lambda name: f"{short(name)} ({counts.get(name, 0):,})",
-        clears=controls.POSITION,
+        clears=url.POSITION,
         label_visibility="collapsed",
         width=270,
     )
@@ -70,7 +70,7 @@ def _theme_picker(app: App, report: IssueReport, issue: Issue, ratings: Sequence
         return app.work.themes_of(issue.intent, ratings, report.window, issue.daily_sample)
 
     def pick(id: str) -> None:
-        url.put(**dict.fromkeys(controls.POSITION) | {"theme": id or None})
+        url.put(**dict.fromkeys(url.POSITION) | {"theme": id or None})
 
     with attempt():
         ids = hash(tuple(rating.id for rating in ratings))

@@ -13,7 +13,7 @@ from evalcore.suites.compare import PRODUCTION
 from evalcore.ui import controls, html, navigation, url
 from evalcore.ui.session import App, attempt
 
-_CLEARS = (*controls.POSITION, "show")
+_CLEARS = (*url.POSITION, "show")
 _ENDINGS = {
     "interrupted": "This run was interrupted: its process has stopped reporting.",
     "cancelled": "This run was cancelled.",

@@ -62,14 +62,13 @@ def select(
     options: Sequence[str],
     *,
     none: str | None = None,
-    default: str | None = None,
     describe: Callable[[str], str] = str,
     clears: Sequence[str] = (),
     free: bool = False,
     **looks: Any,
 ) -> str | None:
     """A select box of ids, which `describe` shows as plain text. `none` labels the choice of nothing."""
-    value = get(name) or default
+    value = get(name)
     labels = {"": none} if none else {}
     labels |= {option: describe(option) for option in (*options, value) if option}
     st.selectbox(
