@@ -4,7 +4,7 @@ import re
 
 from evalcore.models.cases import Checks
 from evalcore.models.folding import fold
-from evalcore.models.turns import LogParams
+from evalcore.models.turns import Turn
 
 # What a reader of Markdown does not see: a link's target, and emphasis, though not the star of 2*7.
 _MARKUP = re.compile(r"\]\([^()\s]*\)|\[|\\(?=\W)|(?<![^\W_])[*_`~]+|[*_`~]+(?![^\W_])")
@@ -14,8 +14,9 @@ _UNIT_SPACE = re.compile(r"(?<=[€$£]) (?=\d)|(?<=\d) (?=[%€])")
 _LETTER = "[a-z\u00df-\u00f6\u00f8-\u02af\u0370-\u052f]"
 
 
-def failed_checks(checks: Checks, reply: str, params: LogParams) -> list[str]:
+def failed_checks(checks: Checks, turn: Turn) -> list[str]:
     """One sentence for each check that fails. Spelling counts as in a search, and Markdown does not."""
+    reply = turn.reply or ""
     readings = (
         {_folded(reply), _folded(_MARKUP.sub("", reply))}
         if checks.must_contain or checks.must_not_contain
@@ -33,11 +34,11 @@ def failed_checks(checks: Checks, reply: str, params: LogParams) -> list[str]:
         for phrase in checks.must_not_contain
         if _folded(phrase) and says(phrase)
     ]
-    if (intent := checks.expected_intent) and _folded(intent) != _folded(params.intent or ""):
-        found = f"it was “{params.intent}”" if params.intent else "the agent reported no intent"
+    if (intent := checks.expected_intent) and _folded(intent) != _folded(turn.intent or ""):
+        found = f"it was “{turn.intent}”" if turn.intent else "the agent reported no intent"
         failures.append(f"The intent should be “{intent}”, but {found}.")
     if document := checks.expected_document:
-        retrieved = params.retrieved or []
+        retrieved = turn.retrieved or []
         if _folded(document) not in {_folded(name) for d in retrieved for name in (d.id, d.title) if name}:
             found = "it was not" if retrieved else "the agent reported no documents"
             failures.append(f"The document “{document}” should be retrieved, but {found}.")

@@ -7,7 +7,7 @@ from evalcore.analysis.checks import failed_checks
 from evalcore.errors import NotFoundError
 from evalcore.models.cases import Checks
 from evalcore.models.pairs import Change, Comparison, Pair, PairedCase, Side, Verdict
-from evalcore.models.turns import LogParams, Turn
+from evalcore.models.turns import Turn
 from evalcore.scope import Scope
 from evalcore.store.api import pairs as api
 
@@ -139,10 +139,4 @@ def _is_approved(reference: Turn, replies: list[Turn]) -> bool:
 def _failures(checks: Checks | None, current: Side | None) -> list[str]:
     if not (current and checks and any(dict(checks).values())):
         return []
-    return list(dict.fromkeys(failure for result in current.replies for failure in _failed(checks, result)))
-
-
-def _failed(checks: Checks, result: Turn) -> list[str]:
-    return failed_checks(
-        checks, result.reply or "", LogParams(intent=result.intent, retrieved=result.retrieved)
-    )
+    return list(dict.fromkeys(failure for turn in current.replies for failure in failed_checks(checks, turn)))

@@ -2,10 +2,10 @@ import pytest
 
 from evalcore.analysis.checks import failed_checks
 from evalcore.models.cases import Checks
-from evalcore.models.turns import Document, LogParams
+from evalcore.models.turns import Document, Turn
 
 REPLY = "Bel de  Coördinator\nvoor 100% (a.s.)."
-PARAMS = LogParams(intent="leave", retrieved=[Document(id="7", title="Leave policy"), Document(id="8")])
+TURN = Turn(reply=REPLY, intent="leave", retrieved=[Document(id="7", title="Leave policy"), Document(id="8")])
 
 
 @pytest.mark.parametrize(
@@ -19,7 +19,7 @@ PARAMS = LogParams(intent="leave", retrieved=[Document(id="7", title="Leave poli
     ],
 )
 def test_a_reply_that_meets_its_checks_fails_none(checks):
-    assert failed_checks(checks, REPLY, PARAMS) == []
+    assert failed_checks(checks, TURN) == []
 
 
 def test_each_failed_check_gets_a_sentence():
@@ -29,7 +29,7 @@ def test_each_failed_check_gets_a_sentence():
         expected_intent="pay",
         expected_document="Leave",
     )
-    assert failed_checks(checks, REPLY, PARAMS) == [
+    assert failed_checks(checks, TURN) == [
         "The reply does not contain “HR”.",
         "The reply contains “COORDINATOR”, which it must not.",
         "The intent should be “pay”, but it was “leave”.",
@@ -38,14 +38,14 @@ def test_each_failed_check_gets_a_sentence():
 
 
 def test_an_agent_that_reports_nothing_fails_the_checks_that_need_it():
-    assert failed_checks(Checks(expected_intent="pay", expected_document="7"), REPLY, LogParams()) == [
+    assert failed_checks(Checks(expected_intent="pay", expected_document="7"), Turn(reply=REPLY)) == [
         "The intent should be “pay”, but the agent reported no intent.",
         "The document “7” should be retrieved, but the agent reported no documents.",
     ]
 
 
 def test_marks_that_spell_another_word_are_not_taken_for_accents():
-    assert failed_checks(Checks(must_not_contain=["か"]), "が", PARAMS) == []
+    assert failed_checks(Checks(must_not_contain=["か"]), Turn(reply="が")) == []
 
 
 @pytest.mark.parametrize(
@@ -81,6 +81,6 @@ def test_marks_that_spell_another_word_are_not_taken_for_accents():
     ],
 )
 def test_a_phrase_is_there_if_a_reader_would_say_so(phrase, reply, is_there):
-    lacking = failed_checks(Checks(must_contain=[phrase]), reply, PARAMS)
-    forbidden = failed_checks(Checks(must_not_contain=[phrase]), reply, PARAMS)
+    lacking = failed_checks(Checks(must_contain=[phrase]), Turn(reply=reply))
+    forbidden = failed_checks(Checks(must_not_contain=[phrase]), Turn(reply=reply))
     assert (not lacking, bool(forbidden)) == (is_there, is_there)

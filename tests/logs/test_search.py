@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from evalcore import Checks, LogParams, Window
+from evalcore import Checks, Turn, Window
 from evalcore.analysis.checks import failed_checks
 from evalcore.errors import InputError
 from tests.logs.recount import Recount, age, day_of
@@ -154,7 +154,7 @@ def test_search_and_checks_agree_on_which_spellings_are_the_same(direct_team, on
     known = ask(direct_team, f"Well, {one} then", f"Well, {other} then", "Something else")
     for wanted, written in ((one, other), (other, one)):
         assert set(ids(direct_team.connect().search(wanted))) == set(known[:2])
-        assert failed_checks(Checks(must_contain=[wanted]), f"Well, {written} then", LogParams()) == []
+        assert failed_checks(Checks(must_contain=[wanted]), Turn(reply=f"Well, {written} then")) == []
 
 
 def test_the_store_folds_every_character_as_python_does(direct_team):
