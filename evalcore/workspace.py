@@ -57,7 +57,6 @@ class Workspace(Scope):
     save_cases = evalcore.suites.cases.save_cases
     delete_cases = evalcore.suites.cases.delete_cases
     approve = evalcore.suites.cases.approve
-    agent = evalcore.suites.runs.choose_agent
     agent_name = evalcore.suites.runs.agent_name
     run = evalcore.suites.runs.run_cases
     rerun = evalcore.suites.reruns.rerun_rating
@@ -84,7 +83,6 @@ class Workspace(Scope):
 
     doctor = evalcore.admin.doctor.check_all
     check_database = evalcore.admin.doctor.check_database
-    check_agent = evalcore.admin.doctor.check_agent
     setup = evalcore.admin.setup.set_up
     index_plan = evalcore.admin.setup.index_plan
     build_indexes = evalcore.admin.setup.build_indexes

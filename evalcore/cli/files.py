@@ -93,12 +93,15 @@ def report(
     as_json: Json = False,
 ) -> None:
     """Write an HTML report to send round. It holds nothing that people wrote."""
-    from evalcore.exports.report import save_report
+    from evalcore.exports.report import report_html
+    from evalcore.files.writer import replacing
 
     with opened(as_json) as (workspace, out), if_slow("Drawing the charts…"):
         window = window_of(workspace, days, first, last)
         file = file or Path(f"evalcore-report-{window.last if window else workspace.today()}.html")
-        save_report(workspace, file, window)
+        content = report_html(workspace, window).encode()
+        with replacing(file) as stream:
+            stream.write(content)
     out.json(file=file)
     out.line(f"Wrote {file}.")
 

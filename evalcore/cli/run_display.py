@@ -10,9 +10,8 @@ from evalcore.cli.streams import note
 from evalcore.display.wording import counted, shortened
 
 if TYPE_CHECKING:
-    from evalcore.models.results import Run
+    from evalcore.models.results import Run, RunReport
     from evalcore.models.turns import Turn
-    from evalcore.suites.runs import RunReport
 
 _MOST_SHOWN = 20
 

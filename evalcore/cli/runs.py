@@ -15,8 +15,7 @@ from evalcore.display.wording import shortened
 from evalcore.errors import InputError, NotFoundError
 
 if TYPE_CHECKING:
-    from evalcore.models.results import Run
-    from evalcore.suites.runs import RunReport
+    from evalcore.models.results import Run, RunReport
     from evalcore.workspace import Workspace
 
 

@@ -8,7 +8,6 @@ import jinja2
 from evalcore.display import sentences, wording
 from evalcore.display.colours import REST, Colours
 from evalcore.display.series import Timeline, fixes_within, marks, timeline
-from evalcore.files.writer import replacing
 from evalcore.logs.causes import find_releases
 from evalcore.logs.fixes import fix_outcome
 from evalcore.logs.issues import count_issues
@@ -48,12 +47,6 @@ def report_html(scope: Scope, window: Window | None = None) -> str:
         events=marks(report, report.intents, find_releases(scope, report, status)),
         outcomes=[fix_outcome(scope, fix, status) for fix in fixes_within(report, report.intents)],
     )
-
-
-def save_report(scope: Scope, path: Path, window: Window | None = None) -> None:
-    content = report_html(scope, window).encode()
-    with replacing(path) as stream:
-        stream.write(content)
 
 
 def _blocks(line: Timeline) -> list[_Block]:

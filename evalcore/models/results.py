@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Literal
 
 from evalcore.models.base import Model
+from evalcore.models.turns import Turn
 
 RunKind = Literal["suite", "rerun", "adopted"]
 
@@ -41,3 +42,9 @@ class Run(Model):
     @property
     def answered(self) -> int:
         return self.ok + self.errors
+
+
+class RunReport(Model):
+    run: str
+    summary: Run
+    results: list[Turn]

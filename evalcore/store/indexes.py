@@ -18,7 +18,6 @@ _COST_OF_A_BTREE = (35, 1, 3)
 
 class Index(Model):
     name: str
-    purpose: str
     helps: str
     part: str
     table: str

@@ -50,7 +50,6 @@ def case_page(
     scope: Scope,
     *,
     suite: str | None = None,
-    ids: Sequence[str] | None = None,
     text: str | None = None,
     offset: int = 0,
     limit: int = 50,
@@ -58,7 +57,7 @@ def case_page(
     """Oldest first. Every word of `text` must be in the name or the question."""
     words = (text or "").split()
     return api.cases(
-        scope.store, suite=suite, ids=id_list(ids), words=words, offset=offset, limit=limit, count_suites=True
+        scope.store, suite=suite, ids=None, words=words, offset=offset, limit=limit, count_suites=True
     )
 
 

@@ -4,11 +4,12 @@ from evalcore.logs.turns import get_turn
 from evalcore.models.base import Model
 from evalcore.models.calls import LoggedTurn
 from evalcore.models.cases import CaseDraft
+from evalcore.models.results import RunReport
 from evalcore.models.turns import Turn
 from evalcore.scope import Scope
 from evalcore.store.api.runs import create_rerun
 from evalcore.suites.items import rerun_items, variation_item
-from evalcore.suites.runs import TIMEOUT, RunReport, launch, new_plan
+from evalcore.suites.runs import TIMEOUT, launch, new_plan
 
 
 class Rerun(Model):

@@ -9,9 +9,7 @@ from evalcore.agents.protocol import Agent
 from evalcore.errors import EvalcoreError, InputError, NotFoundError
 from evalcore.jobs.control import reopen, start_worker, stop_unclaimed
 from evalcore.jobs.worker import Progress, Worker
-from evalcore.models.base import Model
-from evalcore.models.results import Run, RunKind
-from evalcore.models.turns import Turn
+from evalcore.models.results import Run, RunKind, RunReport
 from evalcore.scope import Scope
 from evalcore.store.api import runs as api
 from evalcore.suites.cases import id_list
@@ -21,12 +19,6 @@ CONCURRENCY = 4
 TIMEOUT = 60.0
 LIMITS = {"concurrency": 256, "repeat": 20, "timeout": 3600}
 _RUNS_OF_A_KIND = 100
-
-
-class RunReport(Model):
-    run: str
-    summary: Run
-    results: list[Turn]
 
 
 def choose_agent(scope: Scope) -> Agent:
@@ -114,8 +106,7 @@ def run_summary(scope: Scope, run: str) -> Run:
 
 
 def get_results(scope: Scope, run: str) -> RunReport:
-    found = api.results(scope.store, run=run)
-    return RunReport(run=run, summary=found.summary, results=found.results)
+    return api.results(scope.store, run=run)
 
 
 def new_plan(

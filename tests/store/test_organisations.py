@@ -31,7 +31,7 @@ def test_no_operation_is_left_out_of_these_tests(direct_team, tmp_path):
     }
     tested |= {"acting", "doctor", "check_database", "rerun_turns", "remove"}
     on_the_schema = {"setup", "build_indexes"}
-    without_rows = {"agent", "agent_name", "check_agent", "blind_pairs", "themes_of", "now", "today", "close"}
+    without_rows = {"agent_name", "blind_pairs", "themes_of", "now", "today", "close"}
     without_rows |= {"editing", "window", "given_window"}
     methods = {name for name in dir(Workspace) if name[0] != "_" and callable(getattr(Workspace, name))}
     assert methods - tested - on_the_schema - without_rows == set()

@@ -7,9 +7,9 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, ConfigDict
 
 from evalcore.models.base import Model
-from evalcore.models.copies import RunItem
-from evalcore.models.results import Run, RunKind
-from evalcore.models.turns import Document, Message, Turn, read_history
+from evalcore.models.copies import Origin, RunItem
+from evalcore.models.results import Run, RunKind, RunReport
+from evalcore.models.turns import Document, Message, read_history
 from evalcore.store.api.jobs import Heartbeat, Receipt
 from evalcore.store.client import Store, sql_function
 
@@ -25,21 +25,12 @@ class RunPlan:
     agent: str | None = None
 
 
-class Results(Model):
-    summary: Run
-    results: list[Turn]
-
-
-class UnsentItem(Model):
+class UnsentItem(Origin):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     item: str
     is_case: bool
     repeats: list[int]
-    org_id: str | None
-    person_id: str | None = None
-    person_name: str | None = None
-    department: str | None = None
     inbound_text: str | None
     conversation_history: Annotated[list[Message] | None, BeforeValidator(read_history)]
     """None if the case holds something that is no history."""
@@ -110,4 +101,4 @@ def run_summary(store: Store, *, run: str) -> Run: ...
 
 
 @sql_function
-def results(store: Store, *, run: str) -> Results: ...
+def results(store: Store, *, run: str) -> RunReport: ...

@@ -46,7 +46,7 @@ declare
     a jsonb := evalcore.args(args);
     run evalcore.runs := evalcore.require_run(a->>'org', a->>'run');
 begin
-    return json_build_object('summary', evalcore.run_json(run), 'results', (
+    return json_build_object('run', run.id, 'summary', evalcore.run_json(run), 'results', (
         select coalesce(json_agg(evalcore.replayed_turn_json(r, i.input, false) order by i.position, r.repeat), '[]')
         from evalcore.standing_results(run.id) r
         cross join lateral (
