@@ -5,9 +5,10 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from evalcore import Checks, Turn, Window
+from evalcore import Checks, Window
 from evalcore.analysis.checks import failed_checks
 from evalcore.errors import InputError
+from evalcore.models.turns import Turn
 from tests.logs.recount import Recount, age, day_of
 from tests.logs.traffic import ORGS, random_traffic
 
