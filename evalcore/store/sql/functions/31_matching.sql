@@ -43,7 +43,12 @@ begin
                f.org_id as vote_org, m.org_id, m.role = 'assistant' as is_reply, m.role, m.created_at as said_at,
                m.text, evalcore.trimmed(m.text) as trimmed,
                case when m.role is not null and m.created_at is not null then m.conversation_id end as conversation_id,
-               case when indexed then around.since end as since, case when indexed then around.until end as until
+               case when indexed then around.since end as since,
+               -- Nothing after the next question can have produced a reply.
+               case when indexed then coalesce((
+                   select later.created_at from evalcore.talk(m.conversation_id, m.org_id) later
+                   where m.role = 'assistant' and later.role = 'user' and later.created_at > m.created_at
+                   order by later.created_at limit 1), around.until) end as until
         from unnest(votes) f
         left join evalcore.message_rows() m on m.id = f.message_id and coalesce(m.org_id = org, true)
             and (indexed or m.id = any (array(select message_id from unnest(votes))))
