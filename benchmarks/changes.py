@@ -22,7 +22,8 @@ from datetime import date, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
-from evalcore.analysis.changes import Sample, difference
+from evalcore.analysis.changes import difference
+from evalcore.models.turns import Turn
 
 WORDINGS = Path(__file__).parents[1] / "tests" / "analysis" / "wordings"
 PLANTED = ("number", "date", "link", "negation", "refusal")
@@ -133,9 +134,7 @@ def real_trials(answers: list[str]) -> Iterator[Trial]:
 
 
 def label(previous: list[str], current: list[str]) -> str:
-    return difference(
-        [Sample(text=text) for text in previous], [Sample(text=text) for text in current]
-    ).change
+    return difference([Turn(reply=text) for text in previous], [Turn(reply=text) for text in current]).change
 
 
 def shares(trials: Iterator[Trial]) -> dict[str, Counter[str]]:

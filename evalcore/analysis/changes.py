@@ -13,6 +13,7 @@ from evalcore.analysis.facts.values import Values
 from evalcore.analysis.facts.words import read_words
 from evalcore.models.base import Model
 from evalcore.models.pairs import FactChange, Kind
+from evalcore.models.turns import Turn
 
 # Below this share of the shorter reply's words in common, two replies are about different things.
 _SAME_SUBJECT = 0.2
@@ -20,13 +21,6 @@ _ANSWER_WORDS = 8
 _EXCERPT = 120
 
 Label = Literal["same", "wording", "content", "unstable"]
-
-
-class Sample(Model):
-    """One of the agent's replies to a case."""
-
-    text: str
-    intent: str | None = None
 
 
 class Difference(Model):
@@ -58,10 +52,10 @@ class _Reading:
 _Compare = Callable[[_Reading, _Reading], list[_Change]]
 
 
-def difference(previous: Sequence[Sample], current: Sequence[Sample]) -> Difference:
+def difference(previous: Sequence[Turn], current: Sequence[Turn]) -> Difference:
     """Compare a case's repeats, one or more a side. Swapping the sides gives the same label."""
-    old_texts, new_texts = (dict.fromkeys(sample.text for sample in side) for side in (previous, current))
-    old_intents, new_intents = (sorted({s.intent for s in side if s.intent}) for side in (previous, current))
+    old_texts, new_texts = (dict.fromkeys(turn.reply or "" for turn in side) for side in (previous, current))
+    old_intents, new_intents = (sorted({t.intent for t in side if t.intent}) for side in (previous, current))
     texts = old_texts | new_texts
     if len(texts) == 1 and len({*old_intents, *new_intents}) <= 1:
         return Difference(change="same", facts=[], size=0, previous_unstable=False, current_unstable=False)

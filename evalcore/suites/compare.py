@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from evalcore.analysis.changes import Difference, Sample, difference
+from evalcore.analysis.changes import Difference, difference
 from evalcore.analysis.checks import failed_checks
 from evalcore.errors import NotFoundError
 from evalcore.models.cases import Checks
@@ -59,7 +59,7 @@ def _pair(row: api.PairRow, run: str, base: str | None, judged: dict[str, Verdic
     elif previous is None:
         change = "added"
     else:
-        found = _difference(previous.replies, current.replies)
+        found = difference(previous.replies, current.replies)
         change = found.change
     previous, current = _pick_shown(previous, current, found, judged.get(previous.key) if previous else None)
 
@@ -97,11 +97,6 @@ def _if_asked_the_same(side: Side | None, row: api.PairRow) -> Side | None:
     return side if side.fingerprint == row.current.fingerprint else None
 
 
-def _difference(previous: list[Turn], current: list[Turn]) -> Difference:
-    old, new = ([Sample(text=r.reply or "", intent=r.intent) for r in side] for side in (previous, current))
-    return difference(old, new)
-
-
 def _pick_shown(
     previous: Side | None, current: Side | None, found: Difference | None, judged: Verdict | None
 ) -> tuple[Side | None, Side | None]:
@@ -122,7 +117,7 @@ def _with_shown(side: Side, other: Side | None, repeat: int | None, *, unstable:
 
     def priority(result: Turn) -> tuple[bool, bool, float, int]:
         new = all(result.reply != theirs.reply for theirs in others)
-        distance = _difference(others[:1], [result]).size if unstable else 0
+        distance = difference(others[:1], [result]).size if unstable else 0
         return result.repeat == repeat, new, distance, own.count(result.reply)
 
     return side.model_copy(update={"shown": max(side.replies, key=priority, default=None)})
@@ -133,7 +128,7 @@ def _is_approved(reference: Turn, replies: list[Turn]) -> bool:
     own = any(result.id == reference.id for result in replies)
     if not (own or {result.reply for result in replies} == {reference.reply}):
         return False
-    return _difference([reference], replies).change in ("same", "wording")
+    return difference([reference], replies).change in ("same", "wording")
 
 
 def _failures(checks: Checks | None, current: Side | None) -> list[str]:

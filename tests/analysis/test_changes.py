@@ -5,12 +5,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.changes import PLANTED, made_up_trials, shares
-from evalcore.analysis.changes import Sample, difference
+from evalcore.analysis.changes import difference
+from evalcore.models.turns import Turn
 
 
 def compare(previous, current):
     sides = ([side] if isinstance(side, str) else side for side in (previous, current))
-    return difference(*([Sample(text=text) for text in side] for side in sides))
+    return difference(*([Turn(reply=text) for text in side] for side in sides))
 
 
 REWORDED = """
@@ -146,7 +147,7 @@ def test_repeats_that_disagree_are_unstable_before_they_are_content():
 
 
 def test_an_intent_counts_only_where_both_sides_report_one():
-    leave, pay, unknown = (Sample(text="Ask HR.", intent=intent) for intent in ("leave", "pay", None))
+    leave, pay, unknown = (Turn(reply="Ask HR.", intent=intent) for intent in ("leave", "pay", None))
     assert [str(fact) for fact in difference([leave], [pay]).facts] == ["leave → pay"]
     assert difference([leave], [unknown]).change == "same"
     assert difference([leave, unknown], [pay, unknown]).change == "content"
