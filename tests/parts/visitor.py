@@ -4,7 +4,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from tests.parts.app import settle
+from tests.parts.app import running_app, settle
 
 
 class Visitor:
@@ -108,6 +108,15 @@ class Visitor:
 def visiting(browser, url, **options):
     with browser.new_context(**{"viewport": {"width": 1366, "height": 768}} | options) as context:
         yield Visitor(context.new_page(), url)
+
+
+@contextmanager
+def visiting_team(browser, team, folder, agent=None):
+    """A window on an app of its own, connected directly to the team's database. The app must log no traceback."""
+    team.transport = "postgres"
+    with running_app(team.environment(agent), cwd=folder) as app, visiting(browser, app.url) as window:
+        yield window
+        assert "Traceback" not in app.log()
 
 
 @contextmanager

@@ -6,10 +6,10 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from evalcore import CaseDraft
-from tests.parts.app import running_app, settle
+from tests.parts.app import settle
 from tests.parts.fake_services import FakeAgent
 from tests.parts.team import new_id
-from tests.parts.visitor import in_new_tab, visiting
+from tests.parts.visitor import in_new_tab, visiting_team
 
 
 @pytest.fixture(scope="module")
@@ -20,11 +20,8 @@ def agent():
 
 @pytest.fixture(scope="module")
 def window(browser, _team, agent, tmp_path_factory):
-    _team.transport = "postgres"
-    folder = tmp_path_factory.mktemp("choices")
-    with running_app(_team.environment(agent), cwd=folder) as app, visiting(browser, app.url) as window:
+    with visiting_team(browser, _team, tmp_path_factory.mktemp("choices"), agent) as window:
         yield window
-        assert "Traceback" not in app.log()
 
 
 @pytest.fixture

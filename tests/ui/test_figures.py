@@ -8,21 +8,15 @@ import pytest
 
 from tests.logs.test_causes import FIRST, rate
 from tests.logs.traffic import ORGS
-from tests.parts.app import running_app
-from tests.parts.visitor import in_new_tab, visiting
+from tests.parts.visitor import in_new_tab, visiting_team
 
 JUNE = {"from": "2026-06-01", "to": "2026-06-30"}
 
 
 @pytest.fixture(scope="module")
 def window(_team, browser, tmp_path_factory):
-    _team.transport = "postgres"
-    with (
-        running_app(_team.environment(), cwd=tmp_path_factory.mktemp("figures")) as app,
-        visiting(browser, app.url) as window,
-    ):
+    with visiting_team(browser, _team, tmp_path_factory.mktemp("figures")) as window:
         yield window
-        assert "Traceback" not in app.log()
 
 
 @pytest.fixture

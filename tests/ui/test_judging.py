@@ -6,10 +6,10 @@ import threading
 import pytest
 
 from evalcore import CaseDraft
-from tests.parts.app import running_app, settle
+from tests.parts.app import settle
 from tests.parts.fake_services import FakeAgent
 from tests.parts.relay import Relay
-from tests.parts.visitor import in_new_tab, visiting
+from tests.parts.visitor import in_new_tab, visiting, visiting_team
 
 MANY, FEW = "You have 27 days.", "You have 12 days."
 
@@ -22,13 +22,8 @@ def service():
 
 @pytest.fixture(scope="module")
 def window(_team, service, browser, tmp_path_factory):
-    _team.transport = "postgres"
-    with (
-        running_app(_team.environment(service), cwd=tmp_path_factory.mktemp("judging")) as app,
-        visiting(browser, app.url) as window,
-    ):
+    with visiting_team(browser, _team, tmp_path_factory.mktemp("judging"), service) as window:
         yield window
-        assert "Traceback" not in app.log()
 
 
 @pytest.fixture

@@ -4,9 +4,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from tests.parts.app import running_app
 from tests.parts.team import new_id
-from tests.parts.visitor import in_new_tab, visiting
+from tests.parts.visitor import in_new_tab, visiting_team
 
 ALIKE = [f"human_resources.benefits_and_compensation.{end}" for end in ("pension", "holiday_pay")]
 SUBJECTS = ("parking garage", "laptop password", "canteen lunch", "bicycle lease", "pension fund")
@@ -23,7 +22,7 @@ LINES = """element => {
 
 @pytest.fixture(scope="module")
 def window(browser, _team, tmp_path_factory):
-    _team.transport, conversation, now = "postgres", new_id(), datetime.now(UTC)
+    conversation, now = new_id(), datetime.now(UTC)
     for subject in SUBJECTS * 8:
         _team.turn(f"About the {subject}", rating="negative", intent=ALIKE[0], at=now - timedelta(hours=1))
     for minutes in (4, 3, 2):
@@ -34,8 +33,7 @@ def window(browser, _team, tmp_path_factory):
             at=now - timedelta(minutes=minutes),
         )
     _team.turn("My balance?", MIXED, rating="positive", intent=ALIKE[1], conversation=conversation)
-    folder = tmp_path_factory.mktemp("legibility")
-    with running_app(_team.environment(), cwd=folder) as app, visiting(browser, app.url) as window:
+    with visiting_team(browser, _team, tmp_path_factory.mktemp("legibility")) as window:
         yield window
     _team.empty()
 
