@@ -12,7 +12,7 @@ from benchmarks.bench import SECOND, Bench, Row
 from benchmarks.sentences import read_sentences
 from benchmarks.traffic import Traffic
 from evalcore.settings import secrets_files
-from evalcore.store.local import LocalServer
+from evalcore.store.local.server import LocalServer
 
 SECTIONS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "api": reading.rows,

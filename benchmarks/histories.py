@@ -21,7 +21,7 @@ from aiohttp import web
 import evalcore
 from benchmarks.agent import handshake
 from benchmarks.sentences import read_mtrag
-from evalcore.store.local import LocalServer
+from evalcore.store.local.server import LocalServer
 from evalcore.store.script import setup_script
 
 KEPT = 15

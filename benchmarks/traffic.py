@@ -14,7 +14,7 @@ from psycopg import sql
 
 import evalcore
 from benchmarks.sentences import Sentences
-from evalcore.store.local import LocalServer
+from evalcore.store.local.server import LocalServer
 
 ROLES = {"anon": "", "authenticated": "", "service_role": "bypassrls"}
 

@@ -16,7 +16,7 @@ from evalcore.store.script import setup_script
 from evalcore.store.transport import Transport
 
 if TYPE_CHECKING:
-    from evalcore.store.local import LocalServer
+    from evalcore.store.local.server import LocalServer
 
 
 def current_source(settings: Settings) -> Source:
@@ -82,7 +82,7 @@ def own_agent(settings: Settings, source: Source) -> Callable[[Settings], Agent]
 @cache
 def local_server(home: Path) -> "LocalServer":
     """One for each process, which keeps the server running until the process ends."""
-    from evalcore.store.local import LocalServer
+    from evalcore.store.local.server import LocalServer
 
     return LocalServer(home)
 

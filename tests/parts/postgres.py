@@ -7,7 +7,7 @@ from functools import cache
 import psycopg
 import pytest
 
-from evalcore.store.local import LocalServer
+from evalcore.store.local.server import LocalServer
 
 PREPARATION = (
     "create role anon nologin",

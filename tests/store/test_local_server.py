@@ -13,12 +13,13 @@ import pytest
 from psycopg.conninfo import conninfo_to_dict
 
 from evalcore.errors import StoreError, StoreUnavailableError
-from evalcore.store.local import LocalServer, conda, programs
+from evalcore.store.local import conda, programs
 from evalcore.store.local.cluster import Running
+from evalcore.store.local.server import LocalServer
 
 USER = """
 import pathlib, sys
-from evalcore.store.local import LocalServer
+from evalcore.store.local.server import LocalServer
 print(LocalServer(pathlib.Path(sys.argv[1])).url("app"), flush=True)
 sys.stdin.read()
 """
